@@ -1,0 +1,1 @@
+"""Speed and memory, each paired with its peer in one run."""

@@ -1,0 +1,21 @@
+"""The doctor for llama.cpp and ollama on NVIDIA Jetson. docs/api.md describes what this module offers."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from jetdoctor.app.api import check, explain, explain_text, rules
+    from jetdoctor.model import Evidence, Finding, Fix, InputError, Report
+
+__all__ = ["Evidence", "Finding", "Fix", "InputError", "Report", "check", "explain", "explain_text", "rules"]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that each command pays only for what it needs."""
+    if name not in __all__:
+        raise AttributeError(f"module 'jetdoctor' has no attribute {name!r}")
+    return getattr(import_module("jetdoctor.model" if name[0].isupper() else "jetdoctor.app.api"), name)

@@ -1,0 +1,5 @@
+import sys
+
+from jetdoctor.cli import main
+
+sys.exit(main())

@@ -1,0 +1,63 @@
+"""What every use case starts from: a target, the rules, and the causes to ignore."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Iterable, Sequence
+
+from jetdoctor.app import settings
+from jetdoctor.app.data import packaged_folder
+from jetdoctor.app.survey import Survey, survey
+from jetdoctor.app.targets import Target, open_host
+from jetdoctor.engine import Rule, RuleSet, load_rules
+from jetdoctor.hosts import Host
+from jetdoctor.model import Finding, InputError
+from jetdoctor.model.errors import suggestion
+from jetdoctor.probes import BOARD_PROBES
+
+
+class Doctor:
+    """Use it in a `with` block, which releases the target. Nothing is loaded or probed before it is needed."""
+
+    def __init__(self, target: Target, rule_folders: Sequence[str] = (), ignore: Sequence[str] = ()) -> None:
+        self.target = target
+        self.host = open_host(target)
+        self._rule_folders = rule_folders
+        self._ignore = ignore
+
+    def __enter__(self) -> Doctor:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.host:
+            self.host.close()
+
+    @cached_property
+    def rules(self) -> RuleSet:
+        return load_rules(packaged_folder("rules"), [*settings.own_rule_folders(), *map(Path, self._rule_folders)])
+
+    @cached_property
+    def board(self) -> Survey:
+        """The board as first probed; empty with no host. `check` always probes afresh."""
+        return survey(self.host, BOARD_PROBES) if self.host else Survey()
+
+    def needed_host(self, job: str) -> Host:
+        if self.host is None:
+            raise InputError(f"{job} needs a machine to look at, so it cannot go with --no-host")
+        return self.host
+
+    def rule(self, cause: str) -> Rule:
+        if cause not in self.rules.by_id:
+            hint = suggestion(cause, self.rules.by_id) or "; `jetdoctor rules` lists them"
+            raise InputError(f"no cause has the id `{cause}`{hint}")
+        return self.rules.by_id[cause]
+
+    def with_ignored_lowered(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+        ignored = {*(self.rule(cause).id for cause in self._ignore), *settings.ignored_causes()}
+        lowered = (
+            replace(f, severity="info", note="Ignored, as you asked.") if f.id in ignored and f.is_problem else f
+            for f in findings
+        )
+        return tuple(sorted(lowered, key=lambda finding: not finding.is_problem))

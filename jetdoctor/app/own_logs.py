@@ -1,0 +1,44 @@
+"""The logs that a target keeps itself: ollama's journal and the kernel's."""
+
+from __future__ import annotations
+
+from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.log_sources import LogSource
+from jetdoctor.hosts import Command, Snapshot
+from jetdoctor.model import Skipped
+
+_LIMIT = 16 << 20
+_JOURNAL = ("journalctl", "--no-pager", "--quiet", "--boot", "--lines", "20000")
+# For each log, the commands to try in order.
+LOG_COMMANDS = {
+    "ollama-journal": (Command((*_JOURNAL, "--unit", "ollama"), 20, _LIMIT),),
+    "kernel-log": (Command(("dmesg",), 10, _LIMIT), Command((*_JOURNAL, "--dmesg"), 20, _LIMIT)),
+}
+
+
+def own_logs(doctor: Doctor) -> tuple[list[LogSource], list[Skipped]]:
+    if doctor.target.demo:
+        from jetdoctor.app.demo import LOG_NAME, demo_log
+
+        return [LogSource.of_bytes(LOG_NAME, demo_log(), hosts_own=True)], []
+    host = doctor.needed_host("explain without a log")
+    snapshot = host.gather([command for commands in LOG_COMMANDS.values() for command in commands])
+    sources, skipped = [], []
+    for name, commands in LOG_COMMANDS.items():
+        outputs = (snapshot.outputs.get(command.argv) for command in commands)
+        data = next(
+            (output.stdout for output in outputs if output and not output.status and output.stdout.strip()), b""
+        )
+        if data:
+            sources.append(LogSource.of_bytes(name, data, hosts_own=True))
+        else:
+            skipped.append(Skipped(name, _reason(snapshot, commands[0])))
+    return sources, skipped
+
+
+def _reason(snapshot: Snapshot, command: Command) -> str:
+    if command in snapshot.failures:
+        return snapshot.failures[command]
+    if command.argv not in snapshot.outputs:
+        return f"{command.argv[0]} is not installed"
+    return "empty since boot, or it needs root"

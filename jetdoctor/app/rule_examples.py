@@ -1,0 +1,40 @@
+"""Run the examples inside rule files."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Iterator
+
+from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.explain import diagnose, read_log
+from jetdoctor.app.log_sources import LogSource
+from jetdoctor.engine import Example, Rule, derive, judge_host
+from jetdoctor.model import Finding
+
+
+def failed_examples(doctor: Doctor, rule: Rule) -> Iterator[str]:
+    """Yield a line for each example of `rule` that does not behave as it says."""
+    for kind, matches in (("match", True), ("no_match", False)):
+        examples = [example for example in rule.examples if example.matches is matches]
+        for position, example in enumerate(examples, 1):
+            complaint = _complaint(rule, example, _findings(doctor, example))
+            if complaint:
+                yield f"{rule.path}: [[{kind}]] {position}: {complaint}"
+
+
+def _findings(doctor: Doctor, example: Example) -> tuple[Finding, ...]:
+    if example.log is None:
+        return judge_host(doctor.rules, derive(example.facts)).findings
+    runs = read_log(doctor, LogSource.of_bytes("example", example.log.encode())).runs()
+    return diagnose(doctor, [[replace(run, facts={**example.facts, **run.facts}) for run in runs]]).findings
+
+
+def _complaint(rule: Rule, example: Example, findings: tuple[Finding, ...]) -> str | None:
+    if not example.matches:
+        return "the rule fired" if any(f.id == rule.id and f.is_problem for f in findings) else None
+    if not findings or findings[0].id != rule.id:
+        return f"`{findings[0].id}` came first" if findings else "no rule fired"
+    finding = findings[0]
+    fixes = (words for fix in finding.fixes for words in (fix.id, fix.title, *fix.commands))
+    said = "\n".join((finding.title, finding.why, *fixes, *finding.may_help, *finding.wont_help, *finding.to_confirm))
+    return next((f"the finding does not say `{words}`" for words in example.says if words not in said), None)

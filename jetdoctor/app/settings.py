@@ -1,0 +1,37 @@
+"""The user's own configuration: $XDG_CONFIG_HOME/jetdoctor."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from jetdoctor.engine.tables import Document
+from jetdoctor.model import InputError
+
+CONFIG_FORMAT = 1
+
+
+def config_folder() -> Path:
+    stated = os.environ.get("XDG_CONFIG_HOME", "")
+    return Path(stated if os.path.isabs(stated) else os.path.expanduser("~/.config"), "jetdoctor")
+
+
+def own_rule_folders() -> list[Path]:
+    folder = config_folder() / "rules"
+    return [folder] if os.path.isdir(folder) else []
+
+
+def ignored_causes() -> tuple[str, ...]:
+    path = config_folder() / "config.toml"
+    if not os.path.isfile(path):
+        return ()
+    try:
+        document = Document(str(path), path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} must be saved as UTF-8") from None
+    table = document.root()
+    if table.get("format", int, CONFIG_FORMAT) != CONFIG_FORMAT:
+        raise document.error(f"this jetdoctor reads config format {CONFIG_FORMAT}", "format")
+    return table.allow("format", "ignore").strings("ignore")

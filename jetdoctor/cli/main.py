@@ -1,0 +1,66 @@
+"""Run one command, and turn whatever ends it into an exit status."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Sequence
+
+from jetdoctor.cli.parser import parse
+from jetdoctor.model.errors import InputError
+from jetdoctor.render.plain import printable
+
+USAGE_ERROR = 2
+INTERNAL_ERROR = 70  # EX_SOFTWARE
+OUTPUT_ERROR = 74  # EX_IOERR
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        _tolerate_any_locale()
+        arguments = parse(sys.argv[1:] if argv is None else argv)
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        return _fail(USAGE_ERROR, str(error))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        _drop_output()
+        return PIPE_CLOSED
+    except MemoryError:
+        return _fail(INTERNAL_ERROR, "ran out of memory; stop the model first, or diagnose from another machine")
+    except Exception as error:
+        if os.environ.get("JETDOCTOR_DEBUG"):
+            raise
+        return _fail_unexpectedly(error)
+    return status
+
+
+def _fail_unexpectedly(error: Exception) -> int:
+    import errno
+
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        _drop_output()
+        return _fail(OUTPUT_ERROR, "cannot write the output: no space is left on the disk")
+    how = "please report it, with the traceback that JETDOCTOR_DEBUG=1 prints"
+    return _fail(INTERNAL_ERROR, f"internal error ({type(error).__name__}: {error}); {how}")
+
+
+def _fail(status: int, message: str) -> int:
+    print(f"jetdoctor: {printable(message)}", file=sys.stderr)
+    return status
+
+
+def _tolerate_any_locale() -> None:
+    """Under LANG=C a log's own characters must not end the run."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _drop_output() -> None:
+    """Keep Python's flush at exit from failing again, aloud."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

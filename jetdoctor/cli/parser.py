@@ -1,0 +1,84 @@
+"""The argument parser. Only the command that is asked for gets imported."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NoReturn, Sequence
+
+from jetdoctor import __version__
+from jetdoctor.model.errors import InputError, suggestion
+
+# Each is a module in `commands` with a docstring, EXAMPLES, configure(parser) and run(arguments).
+COMMANDS = tuple(
+    name
+    for name in ("check", "explain", "inspect", "fit", "fix", "undo", "run", "collect", "report", "rules", "tui")
+    if find_spec(f"jetdoctor.cli.commands.{name}")
+)
+
+_DESCRIPTION = "Find out why llama.cpp or ollama fails on a Jetson, and fix it."
+_EPILOG = """\
+start with:
+  jetdoctor check                 probe this board
+  jetdoctor explain crash.log     name the cause of a failure
+  jetdoctor explain --demo        see it work without a Jetson
+
+exit status: 0 nothing wrong, 1 a problem found, 2 bad usage or input,
+3 a failure that no rule explains"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    if not argv:
+        argv = ["tui"] if "tui" in COMMANDS and sys.stdin.isatty() and sys.stdout.isatty() else ["--help"]
+    name = argv[0]
+    if name in COMMANDS:
+        parser = command_parser(name)
+        # Intermixed, so that options may stand between logs; `run` keeps its command's own order.
+        return parser.parse_args(argv[1:]) if name == "run" or "--" in argv else parser.parse_intermixed_args(argv[1:])
+    if name not in ("-h", "--help", "--version", "help"):
+        hint = "; options stand after the command" if name.startswith("-") else suggestion(name, COMMANDS)
+        raise InputError(f"`{name}` is no command{hint or '; see `jetdoctor --help`'}")
+    return _overview().parse_args([*argv[1:], "--help"] if name == "help" else argv)
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    command = import_module(f"jetdoctor.cli.commands.{name}")
+    parser = _Parser(
+        f"jetdoctor {name}",
+        description=command.__doc__,
+        epilog=f"examples:\n{command.EXAMPLES}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,  # an abbreviation would break when a later release adds a flag
+    )
+    command.configure(parser)
+    parser.set_defaults(run=command.run)
+    return parser
+
+
+def _overview() -> argparse.ArgumentParser:
+    formatter = argparse.RawDescriptionHelpFormatter
+    parser: argparse.ArgumentParser = _Parser(
+        "jetdoctor", description=_DESCRIPTION, epilog=_EPILOG, formatter_class=formatter
+    )
+    parser.add_argument("--version", action="version", version=f"jetdoctor {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name in COMMANDS:
+        full = command_parser(name)
+        summary = (full.description or "").partition("\n")[0]
+        commands.add_parser(
+            name,
+            help=summary[0].lower() + summary[1:].rstrip("."),
+            description=full.description,
+            epilog=full.epilog,
+            formatter_class=formatter,
+            parents=[full],
+            add_help=False,
+        )
+    return parser

@@ -1,0 +1,73 @@
+"""Hold one rule against one run or one host, and word the finding."""
+
+from __future__ import annotations
+
+from typing import Callable, Iterable, Mapping, Sequence
+
+from jetdoctor.engine.rule import Remedy, Rule, Text, Trigger
+from jetdoctor.engine.templates import fill, fill_command
+from jetdoctor.model import Confidence, Evidence, Fact, Facts, Finding, Fix, Hit, Signature
+
+SEVERITY_ORDER = ("error", "warning", "info")
+CONFIDENCE_ORDER = ("certain", "likely", "possible")
+_MAX_EVIDENCE = 7
+
+
+def match(rule: Rule, triggers: Sequence[Trigger], facts: Facts, hits: Mapping[Signature, Hit]) -> Finding | None:
+    fired = []
+    for trigger in triggers:
+        hit = hits.get(trigger.signature) if trigger.signature else None
+        if trigger.signature and (hit is None or (hit.survived and not rule.persists)):
+            continue
+        captured = {name: Fact(value) for name, value in hit.captures.items()} if hit else {}
+        if trigger.when.holds({**facts, **captured} if captured else facts):
+            fired.append((trigger, hit, captured))
+    if not fired:
+        return None
+    fired.sort(key=lambda one: (SEVERITY_ORDER.index(one[0].severity), CONFIDENCE_ORDER.index(one[0].confidence)))
+    strongest = fired[0][0]
+    known = {**facts, **{name: fact for *_, captured in reversed(fired) for name, fact in captured.items()}}
+    clues = [clue for clue in rule.clues if clue.when.holds(known)]
+    confidences: list[Confidence] = [strongest.confidence, *(clue.confidence for clue in clues)]
+    shown = [name for one in fired for name in one[0].show] + [name for clue in clues for name in clue.show]
+    evidence = [hit.evidence for _, hit, _ in fired if hit]
+    evidence += [e for name in (*shown, *rule.show) if name in facts for e in facts[name].evidence]
+    return Finding(
+        id=rule.id,
+        severity=strongest.severity,
+        confidence=min(confidences, key=CONFIDENCE_ORDER.index),
+        title=next(iter(_texts(rule.title, known)), rule.summary),
+        why=" ".join(_texts(rule.why, known)),
+        evidence=in_reading_order(list(dict.fromkeys(evidence))[:_MAX_EVIDENCE]),
+        fixes=_fixes(rule.fixes, known),
+        may_help=_texts(rule.may_help, known),
+        wont_help=_texts(rule.wont_help, known),
+        sources=rule.sources,
+        to_confirm=_texts(rule.to_confirm, known, fill_command),
+    )
+
+
+def in_reading_order(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    """Log lines by file and number, then what probes read."""
+    return tuple(
+        sorted(dict.fromkeys(evidence), key=lambda e: (e.line is None, e.source if e.line else "", e.line or 0))
+    )
+
+
+def _texts(texts: Sequence[Text], facts: Facts, filler: Callable[[str, Facts], str | None] = fill) -> tuple[str, ...]:
+    return tuple(filter(None, (filler(text.template, facts) for text in texts if text.when.holds(facts))))
+
+
+def _fixes(remedies: Sequence[Remedy], facts: Facts) -> tuple[Fix, ...]:
+    """Of the variants that share an id, the first that applies and can be filled in wins."""
+    fixes: dict[str, Fix] = {}
+    for remedy in remedies:
+        if remedy.id in fixes or not remedy.when.holds(facts):
+            continue
+        title = fill(remedy.title, facts)
+        commands = [fill_command(command, facts) for command in remedy.commands]
+        settings = {name: value for name, template in remedy.settings.items() if (value := fill(template, facts))}
+        if title and all(commands):
+            ready = tuple(filter(None, commands))
+            fixes[remedy.id] = Fix(remedy.id, title, remedy.risk, ready, remedy.lasting, remedy.unconfirmed, settings)
+    return tuple(fixes.values())

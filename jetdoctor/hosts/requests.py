@@ -1,0 +1,61 @@
+"""What a probe may ask of a target. Each kind can be answered by Python and by a POSIX shell alike."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Union
+
+_MAGIC = re.compile(r"[*?[]")
+
+
+@dataclass(frozen=True)
+class Read:
+    """The first `limit` bytes of each regular file that matches an absolute glob.
+
+    With `keep`, an expression valid for both `grep -E` and Python, only the matching lines are returned, and NUL
+    counts as a line end. It keeps secrets and bulk on the target.
+    """
+
+    pattern: str
+    limit: int = 256 * 1024
+    keep: str = ""
+
+
+@dataclass(frozen=True)
+class List:
+    """The kind, size, mode and owner of each path that matches an absolute glob, links followed."""
+
+    pattern: str
+
+
+@dataclass(frozen=True)
+class Command:
+    """The output of a fixed argv."""
+
+    argv: tuple[str, ...]
+    timeout_s: float = 5
+    limit: int = 1024 * 1024
+
+
+Request = Union[Read, List, Command]
+
+
+def is_glob(pattern: str) -> bool:
+    return bool(_MAGIC.search(pattern))
+
+
+def literal(path: str) -> str:
+    """Return the glob that matches `path` alone."""
+    return _MAGIC.sub(r"[\g<0>]", path)
+
+
+def name_matches(name: str, pattern: str) -> bool:
+    """Match one path component as a shell does: a wildcard never matches a leading dot."""
+    return fnmatchcase(name, pattern) and (pattern.startswith(".") or not name.startswith("."))
+
+
+def path_matches(path: str, pattern: str) -> bool:
+    names, patterns = path.split("/"), pattern.split("/")
+    return len(names) == len(patterns) and all(map(name_matches, names, patterns))

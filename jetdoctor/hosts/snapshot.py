@@ -1,0 +1,66 @@
+"""A target's raw replies. Probes are pure functions of this."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, Mapping
+
+from jetdoctor.hosts.requests import Command, Request, path_matches
+
+EntryKind = Literal["file", "folder", "device", "other"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: EntryKind
+    size: int = 0
+    mode: int = 0
+    uid: int = 0
+    gid: int = 0
+    real_path: str = ""
+
+
+@dataclass(frozen=True)
+class Output:
+    status: int
+    stdout: bytes
+    stderr: bytes = b""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What is simply absent on the target is in no field. `failures` holds why anything else got no answer."""
+
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    outputs: Mapping[tuple[str, ...], Output] = field(default_factory=dict)
+    failures: Mapping[Request, str] = field(default_factory=dict)
+
+    def __or__(self, later: Snapshot) -> Snapshot:
+        return Snapshot(
+            {**self.files, **later.files},
+            {**self.entries, **later.entries},
+            {**self.outputs, **later.outputs},
+            {**self.failures, **later.failures},
+        )
+
+    def text(self, path: str) -> str | None:
+        data = self.files.get(path)
+        return None if data is None else data.decode(errors="replace")
+
+    def integer(self, path: str) -> int | None:
+        """Return the number in a one-value file, as sysfs has them."""
+        try:
+            return int(self.files.get(path, b"")[:24])
+        except ValueError:
+            return None
+
+    def read_paths(self, pattern: str) -> list[str]:
+        return sorted(path for path in self.files if path_matches(path, pattern))
+
+    def listed(self, pattern: str) -> dict[str, Entry]:
+        return {path: self.entries[path] for path in sorted(self.entries) if path_matches(path, pattern)}
+
+    def stdout(self, command: Command) -> str | None:
+        output = self.outputs.get(command.argv)
+        return None if output is None else output.stdout.decode(errors="replace")

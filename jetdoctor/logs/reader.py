@@ -1,0 +1,120 @@
+"""Feed it a log's bytes, in pieces of any size, and ask for the runs at any time."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterable, Sequence
+
+from jetdoctor.logs.cleaning import clean_block, clean_line, reads_like_prose
+from jetdoctor.logs.cues import Cue, Outcome, line
+from jetdoctor.logs.decoding import CHUNK_BYTES
+from jetdoctor.logs.outcomes import OUTCOMES
+from jetdoctor.logs.scanner import REACH, Scanner
+from jetdoctor.logs.starts import STARTS
+from jetdoctor.logs.statements import STATEMENTS
+from jetdoctor.logs.tracker import RunTracker
+from jetdoctor.model import Evidence, Run, Signature
+
+_MAX_QUOTE = 400
+_FENCE = "```"
+_PASTED = re.compile(rb"^(?:```|> )", re.MULTILINE)
+# Requests are most of a journal, so they are no literal: one is looked for only while it would change the verdict.
+_SERVED_LINE = re.compile(rb'\| 200 \|[^\n]{0,80}POST +"/(?:api/(?:chat|generate|embed)|v1/)[^\r\n]{0,40}')
+_SERVED = Outcome(line("| 200 |"), "served")
+
+
+class LogReader:
+    def __init__(self, source: str, signatures: Iterable[Signature]) -> None:
+        self.source = source
+        # On one line: open the run, then its facts, then the rules' hits, then its outcome.
+        self._cues: list[Cue] = [*STARTS, *STATEMENTS, *signatures, *OUTCOMES]
+        self._lines = [cue if isinstance(cue, Signature) else cue.line for cue in self._cues]
+        cues_by_literal: dict[str, list[int]] = {_FENCE: []}
+        for position, signature in enumerate(self._lines):
+            for literal in signature.literals:
+                cues_by_literal.setdefault(literal, []).append(position)
+        self._cues_of_literal = list(cues_by_literal.values())
+        self._scanner = Scanner(list(cues_by_literal))
+        self._tracker = RunTracker(source)
+        self._unfinished = b""
+        self._line_number = 1
+        self._pasted: bool | None = None
+        self._in_fence = False
+
+    @property
+    def run_starts(self) -> Sequence[int]:
+        """The line on which each of the latest runs begins."""
+        return self._tracker.run_starts
+
+    def feed(self, data: bytes) -> None:
+        for offset in range(0, len(data), CHUNK_BYTES):
+            block = self._unfinished + data[offset : offset + CHUNK_BYTES]
+            cut = block.rfind(b"\n") + 1
+            if not cut and len(block) > CHUNK_BYTES:  # a huge line goes in overlapping pieces
+                self._scan(block)
+                self._unfinished = block[-REACH:]
+            else:
+                self._scan(block[:cut])
+                self._unfinished = block[cut:]
+
+    def finish(self) -> None:
+        """Take in a last line that has no line feed."""
+        self._scan(self._unfinished)
+        self._unfinished = b""
+
+    def runs(self) -> list[Run]:
+        return self._tracker.runs()
+
+    def _scan(self, raw: bytes) -> None:
+        block = clean_block(raw)
+        if self._pasted is None and block:
+            self._pasted = bool(_PASTED.search(block))
+        counted = searched = 0
+        for start, end, literals in self._scanner.lines(block):
+            self._look_for_answer(block, searched, start, counted)
+            self._line_number += block.count(b"\n", counted, start)
+            counted, searched = max(counted, start), end
+            self._read_line(block[start:end].decode(errors="replace"), literals)
+        self._look_for_answer(block, searched, len(block), counted)
+        self._line_number += block.count(b"\n", counted)
+
+    def _look_for_answer(self, block: bytes, start: int, end: int, counted: int) -> None:
+        if end - start > 20 and self._tracker.awaits_answer:
+            found = _SERVED_LINE.search(block, start, end)
+            if found:
+                number = self._line_number + block.count(b"\n", counted, found.start())
+                self._tracker.see(_SERVED, {}, Evidence(self.source, number, found[0].decode(errors="replace")))
+
+    def _read_line(self, raw: str, literals: list[int]) -> None:
+        text, origins = clean_line(raw)
+        if text.startswith(_FENCE):
+            self._in_fence = not self._in_fence
+        if self._pasted and not self._in_fence and not origins and reads_like_prose(text):
+            return
+        evidence = None
+        for position in sorted({position for literal in literals for position in self._cues_of_literal[literal]}):
+            cue, signature = self._cues[position], self._lines[position]
+            if "kernel" in origins and isinstance(cue, Outcome) and not cue.in_kernel_log:
+                continue
+            captures = signature.captures(text)
+            if captures is not None:
+                evidence = evidence or Evidence(self.source, self._line_number, _quote(text, signature))
+                self._tracker.see(cue, captures, evidence)
+        if evidence and origins:
+            self._note_origins(origins)
+
+    def _note_origins(self, origins: set[str]) -> None:
+        if "ollama" in origins:
+            self._tracker.assume("program", "ollama")
+        for container in ("kubernetes", "docker"):
+            if container in origins:
+                self._tracker.assume("logged_container", container)
+
+
+def _quote(text: str, signature: Signature) -> str:
+    """Return the line, or of a long one the part around the literal."""
+    if len(text) <= _MAX_QUOTE:
+        return text
+    position = max(text.find(literal) for literal in signature.literals)
+    start = position - _MAX_QUOTE // 4 if position > _MAX_QUOTE // 2 else 0
+    return text[start : start + _MAX_QUOTE]

@@ -1,0 +1,17 @@
+"""The one error that users are meant to see."""
+
+from __future__ import annotations
+
+from typing import Iterable
+
+
+class InputError(Exception):
+    """Wrong usage or unreadable input. The message is one line that names the cause."""
+
+
+def suggestion(mistyped: str, choices: Iterable[str]) -> str:
+    """Return "; did you mean `x`?" to end a message with, or nothing."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(mistyped, list(choices), 1)
+    return f"; did you mean `{close[0]}`?" if close else ""

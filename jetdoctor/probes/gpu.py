@@ -1,0 +1,28 @@
+"""The GPU's load and clock."""
+
+from __future__ import annotations
+
+from jetdoctor.hosts import Read, Snapshot
+from jetdoctor.model import Facts, FactSheet, Topic
+from jetdoctor.model.boards import SOCS
+from jetdoctor.probes.probe import Probe
+from jetdoctor.probes.wording import joined, say
+
+_FOLDERS = tuple(f"/sys/class/devfreq/{name}" for soc in SOCS for name in soc.gpu_devfreq)
+
+
+def read(snapshot: Snapshot, earlier: Facts) -> Facts:
+    facts = FactSheet()
+    for folder in _FOLDERS:
+        hertz, permille = snapshot.integer(f"{folder}/cur_freq"), snapshot.integer(f"{folder}/device/load")
+        facts.note("gpu_clock_mhz", None if hertz is None else hertz // 1_000_000, f"{folder}/cur_freq")
+        facts.note("gpu_load_percent", None if permille is None else permille / 10, f"{folder}/device/load")
+    return facts
+
+
+def describe(facts: Facts) -> Topic | None:
+    summary = joined(say(facts, "gpu_load_percent", "{:.0f}% load"), say(facts, "gpu_clock_mhz", "{} MHz"))
+    return Topic("GPU", summary) if summary else None
+
+
+PROBE = Probe("gpu", (Read("/sys/class/devfreq/*/cur_freq"), Read("/sys/class/devfreq/*/device/load")), read, describe)

@@ -1,0 +1,52 @@
+"""Memory limits below the board's own: the cgroup's and ulimit's."""
+
+from __future__ import annotations
+
+import re
+from typing import Iterator
+
+from jetdoctor.hosts import Read, Snapshot
+from jetdoctor.hosts.requests import literal
+from jetdoctor.model import Facts, FactSheet, Topic
+from jetdoctor.probes.probe import Probe
+from jetdoctor.probes.wording import joined, say
+
+_MEMBERSHIP = Read("/proc/self/cgroup")
+_ULIMITS = Read("/proc/self/limits")
+_V2_LIMIT = "/sys/fs/cgroup{}/memory.max"
+_V1_LIMIT = "/sys/fs/cgroup/memory{}/memory.limit_in_bytes"
+_V1_UNLIMITED = 1 << 60
+
+
+def _limit_files(snapshot: Snapshot) -> Iterator[str]:
+    """Yield the limit file of the caller's cgroup and of each one above it."""
+    yield from (_V2_LIMIT.format(""), _V1_LIMIT.format(""))
+    for controller, path in re.findall(r"^[0-9]+:(memory|):(/.+)$", snapshot.text(_MEMBERSHIP.pattern) or "", re.M):
+        names = path.split("/")[:16]
+        if ".." not in names and "\0" not in path:
+            for depth in range(2, len(names) + 1):
+                yield (_V1_LIMIT if controller else _V2_LIMIT).format("/".join(names[:depth]))
+
+
+def follow_up(snapshot: Snapshot) -> list[Read]:
+    return [Read(literal(path)) for path in _limit_files(snapshot)]
+
+
+def read(snapshot: Snapshot, earlier: Facts) -> Facts:
+    facts = FactSheet()
+    limits = [(limit, path) for path in _limit_files(snapshot) if (limit := snapshot.integer(path)) is not None]
+    if limits and min(limits)[0] < _V1_UNLIMITED:
+        limit, path = min(limits)
+        facts.note("cgroup_limit_mib", limit >> 20, path, f"{limit >> 20} MiB")
+    address_space = re.search(r"^Max address space +([0-9]{1,20})", snapshot.text(_ULIMITS.pattern) or "", re.M)
+    if address_space:
+        facts.note("ulimit_mib", int(address_space[1]) >> 20, "ulimit -v", str(int(address_space[1]) >> 10))
+    return facts
+
+
+def describe(facts: Facts) -> Topic:
+    summary = joined(say(facts, "cgroup_limit_mib", "cgroup {}"), say(facts, "ulimit_mib", "ulimit -v {}"))
+    return Topic("Limits", summary or "no cgroup or ulimit memory limit found")
+
+
+PROBE = Probe("limits", (_MEMBERSHIP, _ULIMITS, *follow_up(Snapshot())), read, describe, follow_up)

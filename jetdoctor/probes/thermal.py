@@ -1,0 +1,56 @@
+"""Temperatures, held against the board's own trip points."""
+
+from __future__ import annotations
+
+from jetdoctor.hosts import Read, Snapshot
+from jetdoctor.model import Facts, FactSheet, Topic
+from jetdoctor.probes.probe import Probe
+from jetdoctor.probes.wording import joined, say
+
+_ZONES = "/sys/class/thermal/thermal_zone*"
+# Lower passive trips are hot-surface alerts, and slow nothing.
+_LOWEST_THROTTLE_C = 85
+_PLAUSIBLE_C = range(-40, 150)
+
+
+def read(snapshot: Snapshot, earlier: Facts) -> Facts:
+    facts = FactSheet()
+    readings = []
+    for path in snapshot.read_paths(f"{_ZONES}/temp"):
+        zone, millidegrees = path.rpartition("/")[0], snapshot.integer(path)
+        name = (snapshot.text(f"{zone}/type") or "").strip()
+        # PMIC-Die is a constant, and a sensor that is off reads -256.
+        if millidegrees is not None and millidegrees // 1000 in _PLAUSIBLE_C and not name.startswith("PMIC"):
+            readings.append((round(millidegrees / 1000, 1), name, path, _throttle_c(snapshot, zone)))
+    if not readings:
+        return facts
+    trips = [trip for *_, trip in readings if trip]
+    throttling = [reading for reading in readings if reading[3] and reading[0] >= reading[3]]
+    celsius, name, path, own_trip = max(throttling or readings, key=lambda reading: reading[0])
+    facts.note("temperature_c", celsius, path, f"{name} {celsius} C")
+    if trips:
+        facts.note("throttle_at_c", own_trip or min(trips))
+        facts.infer("too_hot", bool(throttling), "temperature_c")
+    return facts
+
+
+def _throttle_c(snapshot: Snapshot, zone: str) -> float | None:
+    trips = [
+        (snapshot.integer(path[: -len("type")] + "temp") or 0) / 1000
+        for path in snapshot.read_paths(f"{zone}/trip_point_*_type")
+        if (snapshot.text(path) or "").strip() in ("passive", "hot", "critical")
+    ]
+    return min((trip for trip in trips if trip >= _LOWEST_THROTTLE_C), default=None)
+
+
+def describe(facts: Facts) -> Topic | None:
+    summary = joined(say(facts, "temperature_c", "{:.0f} C"), say(facts, "throttle_at_c", "throttles at {:.0f} C"))
+    return Topic("Heat", summary) if summary else None
+
+
+PROBE = Probe(
+    "thermal",
+    tuple(Read(f"{_ZONES}/{name}") for name in ("temp", "type", "trip_point_*_type", "trip_point_*_temp")),
+    read,
+    describe,
+)
