@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from jetdoctor.hosts import Host
 from jetdoctor.hosts.local import LocalHost
 from jetdoctor.hosts.tree import TreeHost
 from jetdoctor.model import InputError
+
+HOST_TIMEOUT_S = 15.0
+_LONGEST_TIMEOUT_S = 86400
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,9 @@ class Target:
     root: str | None = None
     demo: bool = False
     no_host: bool = False
+    host: str | None = None  # ssh://, docker:// or k8s://
+    host_timeout: float = field(default=HOST_TIMEOUT_S, compare=False)  # seconds
+    may_prompt: bool = field(default=True, compare=False)  # whether ssh may ask for a password on the terminal
 
     @property
     def is_local(self) -> bool:
@@ -26,13 +32,15 @@ class Target:
     @property
     def fix_arguments(self) -> list[str] | None:
         """Return what makes `jetdoctor fix` act on this target, or None where it cannot."""
-        if self.demo or self.no_host:
-            return None
-        return ["--root", self.root] if self.root is not None else []
+        if self.host is not None:
+            return ["--host", self.host] if self.host.startswith("ssh://") else None
+        if self.root is not None:
+            return ["--root", self.root]
+        return [] if self.is_local else None
 
 
 def open_host(target: Target) -> Host | None:
-    if sum((target.root is not None, target.demo, target.no_host)) > 1:
+    if sum((target.root is not None, target.host is not None, target.demo, target.no_host)) > 1:
         raise InputError("name one target only")
     if target.no_host:
         return None
@@ -40,9 +48,24 @@ def open_host(target: Target) -> Host | None:
         from jetdoctor.app.demo import demo_board
 
         return demo_board()
+    if target.host is not None:
+        return _remote_host(target.host, target)
     if target.root is None:
         return LocalHost()
     if not os.path.isdir(target.root):
         problem = "is not a folder" if os.path.exists(target.root) else "does not exist"
         raise InputError(f"--root {target.root} {problem}")
     return TreeHost(os.fspath(target.root))
+
+
+def _remote_host(url: str, target: Target) -> Host:
+    from jetdoctor.hosts.addresses import parse_address
+    from jetdoctor.hosts.containers import ContainerHost
+    from jetdoctor.hosts.ssh import ssh_host
+
+    if not 0 < target.host_timeout <= _LONGEST_TIMEOUT_S:
+        raise InputError(f"--host-timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT_S}")
+    address = parse_address(url)
+    if address.scheme == "ssh":
+        return ssh_host(address, target.host_timeout, target.may_prompt)
+    return ContainerHost(address, target.host_timeout, LocalHost())

@@ -4,15 +4,45 @@ from __future__ import annotations
 
 import argparse
 
-from jetdoctor.app.targets import Target
+from jetdoctor.app.targets import HOST_TIMEOUT_S, Target
+from jetdoctor.model import InputError
 
 
 def add_target_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("target (default: this machine)")
+    group.add_argument(
+        "--host",
+        metavar="URL",
+        action="append",
+        help="ssh://[user@]name[:port], docker://name or k8s://namespace/pod[/container]",
+    )
+    group.add_argument(
+        "--host-timeout",
+        metavar="SECONDS",
+        type=float,
+        default=HOST_TIMEOUT_S,
+        help="give up on a silent host after this long (default: %(default)g)",
+    )
     group.add_argument("--root", metavar="DIR", help="a file tree, such as a mounted root; nothing is executed")
     group.add_argument("--demo", action="store_true", help="the sample board and log that ship with jetdoctor")
     group.add_argument("--no-host", action="store_true", help="no machine: read only the logs and files named")
 
 
+def targets_of(arguments: argparse.Namespace) -> list[Target]:
+    return [
+        Target(
+            root=arguments.root,
+            demo=arguments.demo,
+            no_host=arguments.no_host,
+            host=host,
+            host_timeout=arguments.host_timeout,
+        )
+        for host in dict.fromkeys(arguments.host or [None])
+    ]
+
+
 def target_of(arguments: argparse.Namespace) -> Target:
-    return Target(root=arguments.root, demo=arguments.demo, no_host=arguments.no_host)
+    target, *others = targets_of(arguments)
+    if others:
+        raise InputError("this command takes one --host; check and explain take several")
+    return target

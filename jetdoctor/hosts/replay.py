@@ -11,6 +11,8 @@ from jetdoctor.hosts.snapshot import Entry, Snapshot
 
 
 class ReplayHost(Host):
+    kind = "replay"
+
     def __init__(self, name: str, snapshot: Snapshot) -> None:
         self.name = name
         self.snapshot = snapshot

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Union
 
+MAX_MATCHES = 4096
 _MAGIC = re.compile(r"[*?[]")
 
 
@@ -21,6 +22,12 @@ class Read:
     pattern: str
     limit: int = 256 * 1024
     keep: str = ""
+
+    def kept(self, data: bytes) -> bytes:
+        if not self.keep:
+            return data
+        lines = filter(re.compile(self.keep.encode()).search, data.replace(b"\0", b"\n").split(b"\n"))
+        return b"".join(line + b"\n" for line in lines)
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,10 @@ class Command:
     argv: tuple[str, ...]
     timeout_s: float = 5
     limit: int = 1024 * 1024
+
+    @property
+    def lateness(self) -> str:
+        return f"{self.argv[0]} timed out after {self.timeout_s:g} s"
 
 
 Request = Union[Read, List, Command]

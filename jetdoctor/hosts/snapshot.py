@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import stat
 from dataclasses import dataclass, field
 from typing import Literal, Mapping
 
 from jetdoctor.hosts.requests import Command, Request, path_matches
 
 EntryKind = Literal["file", "folder", "device", "other"]
+KINDS: dict[int, EntryKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFCHR: "device"}
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,10 @@ class Entry:
     uid: int = 0
     gid: int = 0
     real_path: str = ""
+
+    @classmethod
+    def of_stat(cls, mode: int, size: int, uid: int, gid: int, real_path: str) -> Entry:
+        return cls(KINDS.get(stat.S_IFMT(mode), "other"), size, stat.S_IMODE(mode), uid, gid, real_path)
 
 
 @dataclass(frozen=True)

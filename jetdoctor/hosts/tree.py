@@ -9,21 +9,20 @@ import stat
 from typing import BinaryIO, Iterable, Iterator
 
 from jetdoctor.hosts.deadline import answer_each
-from jetdoctor.hosts.host import Host
-from jetdoctor.hosts.requests import Command, List, Read, Request, is_glob, name_matches
-from jetdoctor.hosts.snapshot import Entry, EntryKind, Snapshot
+from jetdoctor.hosts.failures import first_failure, irregular
+from jetdoctor.hosts.host import Host, HostKind
+from jetdoctor.hosts.requests import MAX_MATCHES, Command, List, Read, Request, is_glob, name_matches
+from jetdoctor.hosts.snapshot import Entry, Snapshot
 
-MAX_MATCHES = 4096
 _MAX_LINKS = 40
 _MAX_FLATTENED_LINK_BYTES = 256
 _PATH_ALONE = re.compile(r"[\w@+,:./-]+")
 _READ_TIMEOUT_S = 3.0
-# A powered-down sensor answers EAGAIN and a process that ended answers ESRCH: neither is a fault.
-_ABSENT = {errno.ENOENT, errno.ENOTDIR, errno.EAGAIN, errno.ENODATA, errno.ESRCH}
-_KINDS: dict[int, EntryKind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFCHR: "device"}
 
 
 class TreeHost(Host):
+    kind: HostKind = "tree"
+
     def __init__(self, root: str) -> None:
         self.name = root
         self.root = os.path.realpath(root).rstrip("/")
@@ -73,7 +72,7 @@ class TreeHost(Host):
         mode = os.stat(location).st_mode
         # Checked before opening: opening a device can act on it, and a pipe would block.
         if not stat.S_ISREG(mode):
-            raise OSError(errno.EINVAL, "is a folder" if stat.S_ISDIR(mode) else "is not a regular file", path)
+            raise irregular(path, stat.S_ISDIR(mode))
         return open(location, "rb")
 
     def gather(self, requests: Iterable[Request]) -> Snapshot:
@@ -100,8 +99,7 @@ class TreeHost(Host):
                     files[path] = self._read(path, request)
             except OSError as error:
                 errors.append((path, error))
-        reasons = [f"{path}: {_reason(error)}" for path, error in errors if error.errno not in _ABSENT]
-        return Snapshot(files, entries, failures={request: reasons[0]} if reasons else {})
+        return Snapshot(files, entries, failures=first_failure(request, errors))
 
     def _expand(self, pattern: str, errors: list[tuple[str, OSError]]) -> list[str]:
         paths = [""]
@@ -121,9 +119,7 @@ class TreeHost(Host):
 
     def _entry(self, path: str) -> Entry:
         status = os.stat(self.locate(path))
-        kind = _KINDS.get(stat.S_IFMT(status.st_mode), "other")
-        mode = stat.S_IMODE(status.st_mode)
-        return Entry(kind, status.st_size, mode, status.st_uid, status.st_gid, self.resolve(path))
+        return Entry.of_stat(status.st_mode, status.st_size, status.st_uid, status.st_gid, self.resolve(path))
 
     def _read(self, path: str, request: Read) -> bytes:
         chunks, left = [], request.limit
@@ -132,16 +128,8 @@ class TreeHost(Host):
             while left and (chunk := os.read(file.fileno(), min(left, 1 << 20))):
                 chunks.append(chunk)
                 left -= len(chunk)
-        data = b"".join(chunks)
-        if not request.keep:
-            return data
-        kept = filter(re.compile(request.keep.encode()).search, data.replace(b"\0", b"\n").split(b"\n"))
-        return b"".join(line + b"\n" for line in kept)
+        return request.kept(b"".join(chunks))
 
 
 def _patience_s(request: Request) -> float:
     return _READ_TIMEOUT_S + (request.timeout_s if isinstance(request, Command) else 0)
-
-
-def _reason(error: OSError) -> str:
-    return "needs root" if isinstance(error, PermissionError) else (error.strerror or "unreadable").lower()
