@@ -9,7 +9,9 @@ from jetdoctor.cli.target_options import add_target_options, target_of
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    form.add_argument("--one-line", action="store_true", help="print only the verdict, for a monitor")
     parser.add_argument("-v", "--verbose", action="store_true", help="show details and sources")
 
 

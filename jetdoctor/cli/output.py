@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Iterator, Sequence, TextIO
 
 from jetdoctor.model import Report
+from jetdoctor.render.one_line import one_line
 
 if TYPE_CHECKING:
     from jetdoctor.render.page import Page
@@ -40,6 +41,8 @@ def print_report(report: Report, arguments: argparse.Namespace, fix_arguments: S
     """Print as the output options ask, and return the exit status."""
     if arguments.json:
         print_json(report.to_dict())
+    elif getattr(arguments, "one_line", False):
+        print(one_line(report))
     else:
         from jetdoctor.render.report import write_report
 

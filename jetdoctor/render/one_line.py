@@ -1,0 +1,19 @@
+"""A report in one line, for a monitor or a node's condition."""
+
+from __future__ import annotations
+
+from jetdoctor.model import Report
+from jetdoctor.render.plain import printable
+
+
+def one_line(report: Report) -> str:
+    """The cause's id comes first, since a monitor may cut the line short."""
+    problems = [finding for finding in report.findings if finding.is_problem]
+    if report.status == "unexplained":
+        line = f"unexplained: {report.unexplained[0].text[:200]}"
+    elif problems:
+        others = ", ".join(finding.id for finding in problems[1:])
+        line = f"{problems[0].id}: {problems[0].title}" + (f" (also {others})" if others else "")
+    else:
+        line = "ok: no problem found"
+    return printable(" ".join(line.split()))
