@@ -7,8 +7,8 @@ from __future__ import annotations
 import argparse
 
 from jetdoctor.app.check import check
-from jetdoctor.cli.options import add_doctor_options, add_output_options, doctor_of
-from jetdoctor.cli.output import print_report
+from jetdoctor.cli.diagnosis import print_diagnosis
+from jetdoctor.cli.options import add_doctor_options, add_output_options
 
 EXAMPLES = """\
   jetdoctor check
@@ -23,5 +23,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with doctor_of(arguments) as doctor:
-        return print_report(check(doctor, arguments.model), arguments, doctor.target.fix_arguments)
+    return print_diagnosis(arguments, lambda doctor: check(doctor, arguments.model))
