@@ -93,7 +93,7 @@ class _Member(Doctor):
     @property
     def board(self) -> Survey:
         if self._board is None:
-            self._board = Doctor.board.func(self)
+            self._board = vars(Doctor)["board"].func(self)
         return self._board
 
 
