@@ -1,23 +1,75 @@
-"""Sizing's figures, handed to the rules as facts."""
+"""Sizing's figures, handed to the rules as facts. The arithmetic is imported only by the runs that need it."""
 
 from __future__ import annotations
 
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
 from jetdoctor.app.doctor import Doctor
-from jetdoctor.model import Facts
+from jetdoctor.hosts import Host
+from jetdoctor.model import Facts, InputError, format_size, number, text
 from jetdoctor.probes import Probe
 from jetdoctor.sizing.allocation import judge_allocation
+
+if TYPE_CHECKING:
+    from jetdoctor.sizing.weights import Model
 
 
 def with_memory_arithmetic(doctor: Doctor, facts: Facts) -> Facts:
     """Add what the arithmetic says about one run of a log."""
-    return judge_allocation(facts)
+    facts = judge_allocation(facts)
+    out_of_memory, timed = "alloc_failed" in facts, number(facts, "tokens_per_second") and number(facts, "jetson")
+    if not out_of_memory and not timed:
+        return facts
+    from jetdoctor.sizing.logged import logged_model, with_fitting_context, with_speed_ceiling
+
+    path = text(facts, "model")
+    on_disk = _model_at(doctor.host, path) if doctor.host and path and number(facts, "same_machine") else None
+    if out_of_memory:
+        # The log tells of the file as it was then, and of a partial offload.
+        facts = with_fitting_context(facts, logged_model(facts) or on_disk)
+    return with_speed_ceiling(facts, on_disk)
+
+
+def speed_notes(facts: Facts) -> list[str]:
+    """Return a sentence that sets a run's speed beside the board's ceiling, where both are known."""
+    if "speed_percent" not in facts:
+        return []
+    return [
+        f"{number(facts, 'tokens_per_second')} tokens a second is {number(facts, 'speed_percent')}% of the ceiling of "
+        f"{number(facts, 'speed_ceiling')}: each token reads {format_size(number(facts, 'token_mib') or 0)} at up to "
+        f"{number(facts, 'bandwidth_gb_s')} GB/s."
+    ]
 
 
 def memory_probes(doctor: Doctor) -> tuple[Probe, ...]:
     """Return the probes that `check` runs after the board's."""
-    return ()
+    from jetdoctor.app.ledger import ledger_reader
+
+    return (ledger_reader(doctor).probe,)
 
 
 def with_model(doctor: Doctor, facts: Facts, model: str | None) -> Facts:
     """Add whether `model` fits to the facts of `check`."""
-    return facts
+    if model is None:
+        return facts
+    from jetdoctor.app.fit import Place, measure
+    from jetdoctor.app.model_files import open_model
+    from jetdoctor.model.fitting import FitSettings
+    from jetdoctor.sizing.verdict import room_of
+
+    measured = measure(open_model(doctor, model), FitSettings(), Place(room_of(facts), facts)).facts
+    # `fit` takes the start of a download for what it is; a model that is meant to run must be whole.
+    return {name: fact for name, fact in measured.items() if name != "model_start_only"}
+
+
+@lru_cache(maxsize=8)
+def _model_at(host: Host, path: str) -> Model | None:
+    """Recent builds log no shape, but the file may still be there. A journal names it once for each load."""
+    from jetdoctor.app.model_files import read_model
+    from jetdoctor.app.model_names import StoredModel
+
+    try:
+        return read_model(host, StoredModel(path, "file", path)).model
+    except (InputError, ValueError):
+        return None

@@ -16,6 +16,7 @@ _ULIMITS = Read("/proc/self/limits")
 _V2_LIMIT = "/sys/fs/cgroup{}/memory.max"
 _V1_LIMIT = "/sys/fs/cgroup/memory{}/memory.limit_in_bytes"
 _V1_UNLIMITED = 1 << 60
+_USE = "^(anon|shmem|total_rss|total_shmem) "
 
 
 def _limit_files(snapshot: Snapshot) -> Iterator[str]:
@@ -29,7 +30,19 @@ def _limit_files(snapshot: Snapshot) -> Iterator[str]:
 
 
 def follow_up(snapshot: Snapshot) -> list[Read]:
-    return [Read(literal(path)) for path in _limit_files(snapshot)]
+    limits = list(_limit_files(snapshot))
+    return [*(Read(literal(path)) for path in limits), *(Read(literal(_stat(p)), keep=_USE) for p in limits)]
+
+
+def _stat(limit_file: str) -> str:
+    return f"{limit_file.rpartition('/')[0]}/memory.stat"
+
+
+def _used_bytes(snapshot: Snapshot, limit_file: str) -> int:
+    """Return what the cgroup's processes hold. Its page cache gives way, so that does not count."""
+    stat = dict(re.findall(r"^(\w+) ([0-9]{1,20})$", snapshot.text(_stat(limit_file)) or "", re.M))
+    names = ("total_rss", "total_shmem") if "total_rss" in stat else ("anon", "shmem")
+    return sum(int(stat.get(name, 0)) for name in names)
 
 
 def read(snapshot: Snapshot, earlier: Facts) -> Facts:
@@ -38,6 +51,8 @@ def read(snapshot: Snapshot, earlier: Facts) -> Facts:
     if limits and min(limits)[0] < _V1_UNLIMITED:
         limit, path = min(limits)
         facts.note("cgroup_limit_mib", limit >> 20, path, f"{limit >> 20} MiB")
+        room, path = min((max(limit - _used_bytes(snapshot, path), 0), path) for limit, path in limits)
+        facts.note("cgroup_room_mib", room >> 20, path, f"{room >> 20} MiB of the limit is unused")
     address_space = re.search(r"^Max address space +([0-9]{1,20})", snapshot.text(_ULIMITS.pattern) or "", re.M)
     if address_space:
         facts.note("ulimit_mib", int(address_space[1]) >> 20, "ulimit -v", str(int(address_space[1]) >> 10))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from jetdoctor.hosts import Read, Snapshot
 from jetdoctor.model import Facts, FactSheet, Topic, text
+from jetdoctor.model.ledger import Holder
 from jetdoctor.probes.common import MEMINFO, meminfo_mib
 from jetdoctor.probes.probe import Probe
 from jetdoctor.probes.wording import joined, say
@@ -17,16 +17,15 @@ _TOTAL = re.compile(r"^total +([0-9]{1,12})K$", re.MULTILINE)
 _CLIENT = re.compile(r"^\S+ +(?P<name>\S.{0,14}?) +(?P<pid>[0-9]{1,9}) +(?P<kib>[0-9]{1,12})K$", re.MULTILINE)
 
 
-class Client(NamedTuple):
-    name: str
-    pid: int
-    mib: int
+def total_mib(snapshot: Snapshot) -> int | None:
+    total = _TOTAL.search(snapshot.text(CLIENTS.pattern) or "")
+    return int(total[1]) // 1024 if total else None
 
 
-def clients(snapshot: Snapshot) -> list[Client]:
+def clients(snapshot: Snapshot) -> list[Holder]:
     """Return who holds GPU memory, largest first. A shared buffer counts for each holder."""
     rows = _CLIENT.finditer(snapshot.text(CLIENTS.pattern) or "")
-    return sorted((Client(r["name"], int(r["pid"]), int(r["kib"]) // 1024) for r in rows), key=lambda c: -c.mib)
+    return sorted((Holder(r["name"], int(r["pid"]), int(r["kib"]) // 1024) for r in rows), key=lambda c: -c.mib)
 
 
 def read(snapshot: Snapshot, earlier: Facts) -> Facts:
@@ -34,9 +33,7 @@ def read(snapshot: Snapshot, earlier: Facts) -> Facts:
     if text(earlier, "soc") == "tegra264":  # Thor's table stays empty whatever is in use
         return facts
     facts.note("nvmap_used_mib", meminfo_mib(snapshot).get("NvMapMemUsed"), MEMINFO.pattern)
-    total = _TOTAL.search(snapshot.text(CLIENTS.pattern) or "")
-    if total:
-        facts.note("nvmap_used_mib", int(total[1]) // 1024, CLIENTS.pattern, " ".join(total[0].split()))
+    facts.note("nvmap_used_mib", total_mib(snapshot), CLIENTS.pattern, f"total {total_mib(snapshot)} MiB")
     for top in clients(snapshot)[:1]:
         quote = f"{top.name} (pid {top.pid}) {top.mib} MiB"
         facts.note("nvmap_top_client", top.name, CLIENTS.pattern, quote)

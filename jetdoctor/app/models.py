@@ -1,0 +1,85 @@
+"""The models on the target, and whether each fits."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import Iterator
+
+from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.fit import Place, measure, place_of
+from jetdoctor.app.model_files import read_model, store_host
+from jetdoctor.app.model_names import Catalogue, StoredModel
+from jetdoctor.hosts import Host
+from jetdoctor.hosts.local import LocalHost
+from jetdoctor.hosts.requests import literal
+from jetdoctor.model import InputError, Report, number, text
+from jetdoctor.model.fitting import FitSettings, Room
+from jetdoctor.model.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class ListedModel:
+    """`name` is what `fit` takes. A model that could not be sized has only a `problem`."""
+
+    name: str
+    kind: str
+    path: str
+    quantization: str | None = None
+    weights_mib: float | None = None
+    ctx: int | None = None
+    total_mib: float | None = None
+    fits: bool | None = None
+    max_ctx: int | None = None
+    rough: bool = False
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class ModelsReport(Report):
+    models: tuple[ListedModel, ...] = ()
+    room: Room | None = None
+    ledger: Ledger | None = None
+
+
+def models(doctor: Doctor, settings: FitSettings | None = None, place: Place | None = None) -> ModelsReport:
+    """List ollama's models, llama.cpp's downloads and the GGUF files in the usual folders, smallest first."""
+    host, place = store_host(doctor), place or place_of(doctor)
+    catalogue = Catalogue(host, _working_folders(host))
+    stored = (*catalogue.ollama, *catalogue.hub, *catalogue.files)
+    listed = [_listed(host, model, settings or FitSettings(), place) for model in stored]
+    listed.sort(key=lambda model: (model.total_mib is None, model.total_mib, model.name))
+    return ModelsReport(
+        place.facts,
+        skipped=tuple(catalogue.unreadable),
+        notes=place.notes,
+        models=tuple(listed),
+        room=place.room,
+        ledger=place.ledger,
+    )
+
+
+def _working_folders(host: Host) -> Iterator[str]:
+    if isinstance(host, LocalHost) and os.path.exists("/proc/self/cwd/."):
+        yield from (literal(os.path.realpath("/proc/self/cwd").rstrip("/")) + below for below in ("", "/models"))
+
+
+def _listed(host: Host, stored: StoredModel, settings: FitSettings, place: Place) -> ListedModel:
+    try:
+        report = measure(read_model(host, stored), settings, place)
+    except InputError as error:
+        return ListedModel(stored.name, stored.kind, stored.path, problem=str(error))
+    facts = report.facts
+    return ListedModel(
+        stored.name,
+        stored.kind,
+        stored.path,
+        quantization=text(facts, "quantization"),
+        weights_mib=number(facts, "weights_mib"),
+        ctx=report.settings.ctx,
+        total_mib=number(facts, "total_mib"),
+        fits=bool(number(facts, "fits")) if report.room else None,
+        max_ctx=int(number(facts, "max_ctx") or 0) if report.room else None,
+        rough=bool(number(facts, "rough")),
+        problem=f"{stored.name} is truncated: its download is unfinished" if "model_missing_mib" in facts else None,
+    )

@@ -1,0 +1,41 @@
+"""Where the RAM is, and what can be won back."""
+
+from __future__ import annotations
+
+from jetdoctor.model import format_size
+from jetdoctor.model.ledger import Ledger
+from jetdoctor.render.bars import Share, write_bar, write_share
+from jetdoctor.render.page import Page
+
+_MARKS = {
+    "carveouts": ("x", "bright_black"),
+    "kernel": ("k", "blue"),
+    "gpu": ("G", "green"),
+    "gpu_pool": ("g", "green"),
+    "processes": ("P", "magenta"),
+    "desktop": ("D", "yellow"),
+    "shared": ("t", "blue"),
+    "zram": ("z", "blue"),
+    "other": ("d", "blue"),
+    "gpu_and_other": ("G", "green"),
+    "cache": ("-", "cyan"),
+    "free": (".", "dim"),
+}
+
+
+def write_ledger(page: Page, ledger: Ledger, verbose: bool) -> None:
+    page.gap()
+    page.paragraph(f"Where the {format_size(ledger.installed_mib)} of RAM is now", style="bold")
+    shares = [
+        Share(*_MARKS[account.id], account.name, account.mib, account.note if verbose or account.holders else "")
+        for account in ledger.accounts
+    ]
+    write_bar(page, shares, ledger.installed_mib)
+    for share in shares:
+        write_share(page, share)
+    savings = [saving for saving in ledger.savings if verbose or not saving.already_available]
+    if savings:
+        page.gap()
+        page.paragraph("To win back", style="bold")
+    for saving in savings:
+        page.commands(saving.commands, page.entry(f"{saving.mib:>6} MiB", saving.title, 14, styles=("", "")) + 2)

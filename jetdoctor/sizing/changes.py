@@ -1,0 +1,147 @@
+"""The changes that make a model fit, cheapest first."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Callable, NamedTuple
+
+from jetdoctor.model.fitting import DEFAULT_CTX, Change, FitSettings, Room
+from jetdoctor.model.ledger import CLOSE_DESKTOP
+from jetdoctor.sizing import buffers
+from jetdoctor.sizing.need import largest_ctx, total_mib
+from jetdoctor.sizing.weights import Model
+
+SHORTEST_USEFUL_CTX = 2048
+_SMALL_UBATCH = 128
+_WORTHWHILE_MIB = 16
+# Bits per weight of llama-quantize's mixes. Small models come out somewhat larger.
+_QUANTIZATIONS = {"Q8_0": 8.5, "Q6_K": 6.6, "Q5_K_M": 5.7, "Q4_K_M": 4.9, "IQ4_XS": 4.4, "Q3_K_M": 4.0, "Q2_K": 3.2}
+
+
+class Setup(NamedTuple):
+    model: Model
+    settings: FitSettings
+    room: Room
+
+    @property
+    def spare_mib(self) -> float:
+        return self.room.available_mib - total_mib(self.model, self.settings)
+
+    @property
+    def fits(self) -> bool:
+        return self.spare_mib >= 0
+
+
+class Plan(NamedTuple):
+    changes: tuple[Change, ...]
+    result: Setup | None  # after the needed changes; None where all of them together are too little
+
+
+class _Offer(NamedTuple):
+    title: str
+    result: Setup
+    commands: tuple[str, ...] = ()
+
+
+def plan(asked: Setup) -> Plan:
+    if asked.fits:
+        return Plan((), asked)
+    first = _walk(asked, SHORTEST_USEFUL_CTX * buffers.streams(asked.settings))
+    if first.result is None:
+        return first
+    # The last change usually buys more than was missing, and the context gets the rest back.
+    model, settings, room = first.result
+    changes, result = _walk(asked, max(largest_ctx(model, settings, room.available_mib), settings.ctx or 0))
+    alone = _quantization(asked)
+    if len(changes) > 1 and changes[-1].id == "quantization" and changes[-1].needed and alone and alone.result.fits:
+        changes += (_change("quantization", asked, alone, needed=False),)
+    return Plan(changes, result)
+
+
+def _walk(asked: Setup, shortest_ctx: int) -> Plan:
+    """Take changes in order until the model fits, then measure each of the others alone."""
+    offers: dict[str, Callable[[Setup], _Offer | None]] = {
+        "prompt-cache": _prompt_cache,
+        "context": lambda setup: _context(setup, shortest_ctx),
+        "cache-type": _cache_type,
+        "batch": _batch,
+        "desktop": _desktop,
+        "programs": _programs,
+        "quantization": _quantization,
+    }
+    changes, current = [], asked
+    for name, offer_for in offers.items():
+        needed = not current.fits
+        before = current if needed else asked
+        offer = offer_for(before)
+        if offer and (offer.result.fits or offer.result.spare_mib - before.spare_mib >= _WORTHWHILE_MIB):
+            changes.append(_change(name, before, offer, needed))
+            current = offer.result if needed else current
+    return Plan(tuple(changes), current if current.fits else None)
+
+
+def _change(name: str, before: Setup, offer: _Offer, needed: bool) -> Change:
+    saves_mib = round(offer.result.spare_mib - before.spare_mib)
+    return Change(name, offer.title, saves_mib, needed, offer.result.fits, offer.commands)
+
+
+def _prompt_cache(setup: Setup) -> _Offer | None:
+    lean = replace(setup.settings, cache_ram_mib=0, checkpoints=min(setup.settings.checkpoints, 2))
+    return _Offer("turn the server's prompt cache off (--cache-ram 0)", setup._replace(settings=lean))
+
+
+def _context(setup: Setup, shortest_ctx: int) -> _Offer | None:
+    largest = largest_ctx(setup.model, setup.settings, setup.room.available_mib)
+    ctx = max(largest, shortest_ctx)
+    if ctx >= (setup.settings.ctx or DEFAULT_CTX):
+        return None
+    return _Offer(f"a shorter context (-c {ctx})", setup._replace(settings=replace(setup.settings, ctx=ctx)))
+
+
+def _cache_type(setup: Setup) -> _Offer | None:
+    """q8_0 costs almost no quality. q4_0 does, so it is offered only where it settles the matter."""
+    if not buffers.takes_cache_type(setup.model.shape, "q8_0"):
+        return None
+    q8, q4 = (
+        setup._replace(settings=replace(setup.settings, cache_type=name, flash_attention=True))
+        for name in ("q8_0", "q4_0")
+    )
+    if q4.fits and not q8.fits:
+        q8_mib = q8.spare_mib - setup.spare_mib
+        remark = f", as q8_0 buys only {q8_mib:.0f} MiB" if q8_mib > 0 else ""
+        return _Offer(f"a q4_0 cache (-ctk q4_0 -ctv q4_0) at some cost in quality{remark}", q4)
+    return _Offer("a q8_0 cache (-ctk q8_0 -ctv q8_0)", q8)
+
+
+def _batch(setup: Setup) -> _Offer | None:
+    smaller = setup._replace(settings=replace(setup.settings, ubatch=_SMALL_UBATCH))
+    return _Offer(f"a smaller batch, which reads prompts more slowly (-ub {_SMALL_UBATCH})", smaller)
+
+
+def _desktop(setup: Setup) -> _Offer | None:
+    return _Offer("close the desktop", _with_more_room(setup, setup.room.desktop_mib), (CLOSE_DESKTOP,))
+
+
+def _programs(setup: Setup) -> _Offer | None:
+    return _Offer(f"stop {', '.join(setup.room.holders)}", _with_more_room(setup, setup.room.held_mib))
+
+
+def _quantization(setup: Setup) -> _Offer | None:
+    """Offer the best quantization that fits, or else the smallest."""
+    model, offer = setup.model, None
+    if model.quantization == "MXFP4":  # its experts stay as they are in every published mix
+        return None
+    for name, bits in _QUANTIZATIONS.items():
+        scale = bits / model.bits_per_weight
+        if scale < 0.95 and name != model.quantization and not (offer and offer.result.fits):
+            # The mixes keep a tied embedding at 6 bits or more.
+            tied_bytes = round(model.tied_bytes * min(max(bits, _QUANTIZATIONS["Q6_K"]) / model.bits_per_weight, 1))
+            smaller = model._replace(
+                quantization=name, weights_bytes=round(model.weights_bytes * scale), tied_bytes=tied_bytes
+            )
+            offer = _Offer(f"a smaller quantization: download {name} (an estimate)", setup._replace(model=smaller))
+    return offer
+
+
+def _with_more_room(setup: Setup, mib: int) -> Setup:
+    return setup._replace(room=replace(setup.room, available_mib=setup.room.available_mib + mib))

@@ -1,0 +1,118 @@
+"""`fit`'s arithmetic on a run of a log: a context that fits, and the speed that memory allows."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from jetdoctor.formats.gguf import GgufError
+from jetdoctor.model import Fact, Facts, FactSheet, InputError, number, text
+from jetdoctor.model.fitting import DEFAULT_UBATCH, FitSettings
+from jetdoctor.sizing import buffers
+from jetdoctor.sizing.modules import bandwidth_gb_s, fresh_room
+from jetdoctor.sizing.need import MIB, largest_ctx
+from jetdoctor.sizing.shape import shape_of
+from jetdoctor.sizing.weights import Model
+
+_KEYS = {
+    "log_layers": "block_count",
+    "log_embedding": "embedding_length",
+    "log_heads": "attention.head_count",
+    "log_feed_forward": "feed_forward_length",
+    "log_key_length": "attention.key_length",
+    "log_value_length": "attention.value_length",
+    "log_window": "attention.sliding_window",
+    "trained_ctx": "context_length",
+}
+# The CUDA context, a compute buffer and a short context's cache.
+_BESIDE_THE_WEIGHTS_MIB = 1200
+# A token reads only part of these models, and a log does not say how much.
+_SPARSE = r"(?i)moe|gpt-?oss|gemma-?(?:3n|4)|llama-?4|deepseek2|[-. ]A\d+(?:\.\d)?B|\dx\d"
+
+
+def logged_model(facts: Facts) -> Model | None:
+    """Rebuild a model from the shape that llama.cpp prints as it loads."""
+    name, kv_heads = text(facts, "architecture"), text(facts, "log_kv_heads")
+    weights_mib = number(facts, "weights_gpu_mib") or number(facts, "model_size_mib")
+    if not (name and kv_heads and weights_mib and all(fact in facts for fact in ("log_layers", "log_heads"))):
+        return None
+    keys = {f"{name}.{key}": facts[fact].value for fact, key in _KEYS.items() if fact in facts}
+    listed = tuple(int(count) for count in kv_heads.split(","))
+    try:
+        shape = shape_of(
+            {**keys, "general.architecture": name, f"{name}.attention.head_count_kv": listed},
+            int(number(facts, "log_vocabulary") or 0),
+        )
+    except GgufError:
+        return None
+    return Model(shape, None, parameters=0, weights_bytes=round(weights_mib * MIB), tied_bytes=0, token_bytes=0)
+
+
+def with_fitting_context(stated: Facts, model: Model | None) -> FactSheet:
+    """Replace `suggested_ctx`, which only halves, with one that the whole sum allows."""
+    facts, room_mib, settings = FactSheet(stated), _room_mib(stated), _settings(stated)
+    if room_mib and room_mib > 2 * _BESIDE_THE_WEIGHTS_MIB:
+        facts.infer("largest_weights_mib", round(room_mib - _BESIDE_THE_WEIGHTS_MIB))
+    if not (model and room_mib and settings) or text(facts, "failed_buffer") not in ("kv", "compute"):
+        return facts
+    largest = largest_ctx(model, settings, room_mib)
+    ctx = 1 << largest.bit_length() >> 1
+    while ctx and _is_no_smaller(facts, model, replace(settings, ctx=ctx)):
+        ctx //= 2
+    if ctx >= buffers.CELL_PADDING:
+        facts["suggested_ctx"] = Fact(ctx)
+        facts["suggested_kv_mib"] = Fact(round(buffers.kv_bytes(model.shape, replace(settings, ctx=ctx)) / MIB))
+    return facts
+
+
+def with_speed_ceiling(stated: Facts, model: Model | None) -> FactSheet:
+    """Each generated token reads the weights once, so bandwidth over their size is the most that a board can do."""
+    facts = FactSheet(stated)
+    speed, bandwidth = number(facts, "tokens_per_second"), bandwidth_gb_s(facts)
+    token_mib = model.token_bytes / MIB if model and model.token_bytes else _dense_size_mib(facts)
+    if not (speed and bandwidth and token_mib):
+        return facts
+    ceiling = bandwidth * 1e9 / (token_mib * MIB)
+    if speed <= ceiling:  # more is speculative decoding, or a sparse model that we took for dense
+        facts.note("bandwidth_gb_s", bandwidth)
+        facts.note("token_mib", round(token_mib))
+        facts.note("speed_ceiling", round(ceiling, 1))
+        facts.infer("speed_percent", round(100 * speed / ceiling), "tokens_per_second")
+    return facts
+
+
+def _dense_size_mib(facts: Facts) -> float | None:
+    names = " ".join(text(facts, name) or "" for name in ("architecture", "bench_model", "model"))
+    return None if number(facts, "log_experts_used") or re.search(_SPARSE, names) else number(facts, "model_size_mib")
+
+
+def _room_mib(facts: Facts) -> float | None:
+    """Return what the whole load could take."""
+    left_mib, total_mib = number(facts, "left_mib"), number(facts, "mem_total_mib")
+    if left_mib is not None:
+        return left_mib + (number(facts, "weights_gpu_mib") or 0) + (number(facts, "kv_gpu_mib") or 0)
+    return fresh_room(total_mib, "").available_mib if total_mib else None
+
+
+def _settings(facts: Facts) -> FitSettings | None:
+    try:
+        return FitSettings(
+            cache_type=text(facts, "cache_type") or "f16",
+            parallel=int(number(facts, "n_parallel") or 1),
+            ubatch=int(number(facts, "n_ubatch") or DEFAULT_UBATCH),
+            flash_attention=number(facts, "flash_attention") != 0,
+            swa_full="swa_full" in facts,
+            kv_unified="kv_unified" in facts,
+            checkpoints=0,
+        )
+    except InputError:
+        return None
+
+
+def _is_no_smaller(facts: Facts, model: Model, settings: FitSettings) -> bool:
+    """Whatever the sum says, what has just failed is no advice."""
+    failed_ctx, requested_mib = number(facts, "n_ctx"), number(facts, "requested_mib")
+    if failed_ctx:
+        return (settings.ctx or 0) >= failed_ctx
+    size = buffers.kv_bytes if text(facts, "failed_buffer") == "kv" else buffers.compute_bytes
+    return not requested_mib or size(model.shape, settings) / MIB > 0.9 * requested_mib
