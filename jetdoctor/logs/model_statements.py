@@ -21,7 +21,7 @@ _BENCH_ROW = r"\| (?P<bench_model>[^|]{1,60}?) +\| +(?P<model_size_mib>\d{1,6}[.
 MODEL_STATEMENTS = (
     *(Statement(line(f": {name} ", rf": {name} += (?P<{fact}>\d{{1,8}})\b")) for name, fact in _COUNTS.items()),
     Statement(line(": n_head_kv ", r"= \[?(?P<log_kv_heads>\d{1,4}(?:, \d{1,4}){0,511})")),
-    Statement(line(": arch ", r": arch += (?P<architecture>[\w-]{1,40})")),
+    Statement(line(": arch ", r": arch += (?P<model_architecture>[\w-]{1,40})")),
     Statement(line(": flash_attn ", r"= (?:0|disabled|off)\b"), {"flash_attention": False}),
     Statement(line("Flash Attention was auto, set to disabled"), {"flash_attention": False}),
     Statement(line(": kv_unified ", "= true"), {"kv_unified": True}),

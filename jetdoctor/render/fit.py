@@ -46,7 +46,7 @@ def write_fit(page: Page, report: FitReport, verbose: bool = False) -> None:
 def _title(report: FitReport) -> str:
     facts, count = report.facts, number(report.facts, "parameters") or 0
     size = f"{count / 1e9:.1f}B" if count >= 1e9 else f"{count / 1e6:.0f}M"
-    traits = filter(None, (text(facts, "architecture"), size, text(facts, "quantization")))
+    traits = filter(None, (text(facts, "model_architecture"), size, text(facts, "quantization")))
     return f"{text(facts, 'model')} ({', '.join(traits)})"
 
 

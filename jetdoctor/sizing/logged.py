@@ -32,7 +32,7 @@ _SPARSE = r"(?i)moe|gpt-?oss|gemma-?(?:3n|4)|llama-?4|deepseek2|[-. ]A\d+(?:\.\d
 
 def logged_model(facts: Facts) -> Model | None:
     """Rebuild a model from the shape that llama.cpp prints as it loads."""
-    name, kv_heads = text(facts, "architecture"), text(facts, "log_kv_heads")
+    name, kv_heads = text(facts, "model_architecture"), text(facts, "log_kv_heads")
     weights_mib = number(facts, "weights_gpu_mib") or number(facts, "model_size_mib")
     if not (name and kv_heads and weights_mib and all(fact in facts for fact in ("log_layers", "log_heads"))):
         return None
@@ -82,7 +82,7 @@ def with_speed_ceiling(stated: Facts, model: Model | None) -> FactSheet:
 
 
 def _dense_size_mib(facts: Facts) -> float | None:
-    names = " ".join(text(facts, name) or "" for name in ("architecture", "bench_model", "model"))
+    names = " ".join(text(facts, name) or "" for name in ("model_architecture", "bench_model", "model"))
     return None if number(facts, "log_experts_used") or re.search(_SPARSE, names) else number(facts, "model_size_mib")
 
 

@@ -42,7 +42,7 @@ def settled(settings: FitSettings, model: Model, own_ctx: int | None) -> FitSett
 def need_facts(name: str, model: Model, settings: FitSettings) -> FactSheet:
     facts, total = FactSheet(), total_mib(model, settings)
     facts.note("model", name)
-    facts.note("architecture", model.shape.architecture)
+    facts.note("model_architecture", model.shape.architecture)
     facts.note("quantization", model.quantization)
     facts.note("parameters", model.parameters)
     facts.note("trained_ctx", model.shape.trained_ctx or None)

@@ -15,7 +15,7 @@ _ALLOCATION = {
 }
 
 _LOGGED_SHAPE = {
-    "architecture": Term("text", "load", "the model's architecture, such as gemma3"),
+    "model_architecture": Term("text", "load", "the model's architecture, such as gemma3"),
     "trained_ctx": Term("number", "load", "the context that the model was trained for"),
     "log_layers": Term("number", "load", "llama.cpp's n_layer"),
     "log_embedding": Term("number", "load", "llama.cpp's n_embd"),
