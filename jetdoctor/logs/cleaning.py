@@ -26,13 +26,19 @@ _PREFIXES = (
     r"(?P<pod>\[pod/[^\]\s]{1,256}\] )",
     r'(?P<docker>[\w.-]{1,64} {1,32}\|(?: |$)|\{"log": ?")',  # compose, and Docker's JSON lines
     rf"(?P<uptime>(?:<\d>)?{_UPTIME} ?|\[\w{{3}} \w{{3}} [\d :]{{11}} \d{{4}}\] )",
+    r"(?P<bootloader>\[\d{4}\.\d{3}\] )",
     r"#\d{1,3} \d+\.\d+ ",  # BuildKit
     r'time=\S+ level=(?:INFO|DEBUG) (?:source=\S+ )?msg="(?=[^"]*$)',  # the start of a quoted message of several lines
 )
 _PREFIX = re.compile("|".join(_PREFIXES), re.ASCII)
 _SPELLED_OUT_COLOUR = re.compile(r"(?:#033|\^\[)\[[0-9;]{0,32}[mK]")
 _MAX_PREFIXES = 6
-_ORIGINS = {"kernel": "kernel", "uptime": "kernel", "cri": "kubernetes", "pod": "kubernetes", "docker": "docker"}
+_ORIGINS = {"uptime": "kernel", "bootloader": "kernel", "cri": "kubernetes", "pod": "kubernetes"}
+# A whole journal holds the errors of a desktop and its services, which no model depends on.
+_BYSTANDER = re.compile(
+    r"/usr/lib|\(udev|(?i:gnome|gdm|gsd-|gvfs|org\.|xdg-|at-spi|dbus|pulseaudio|pipewire|wireplumber|NetworkManager|nm-"
+    r"|ModemManager|wpa_|bluetooth|avahi|snap|udisks|colord|tracker|evolution|cups|sshd|cron|systemd-(?!oomd|coredump))"
+)
 _PROSE = re.compile(
     r"(?:^|[ (])(?:I|I'm|I've|[Mm]y|[Ww]e|[Aa]nyone|[Tt]hanks|Hi|Hello|[Ii]s (?:it|this)|[Mm]aybe)[ ,!]"
 )
@@ -70,6 +76,10 @@ def clean_line(line: str) -> tuple[str, set[str]]:
     if line.endswith('"') and line.count('"') == 1:  # the end of a quoted message of several lines
         line = line[:-1]
     return line.replace("\xa0", " ").strip(), origins
+
+
+def from_bystander(origins: set[str]) -> bool:
+    return any("llama" not in origin and _BYSTANDER.match(origin) for origin in origins)
 
 
 def reads_like_prose(line: str) -> bool:

@@ -33,11 +33,12 @@ class Outcome:
 
     fatal: it is over. trouble: a failure, unless the run goes on to work. ready: the model is loaded.
     answered: it did its job. served: as answered, but another model or build job may have printed it.
+    configured: CMake finished, so whatever its checks printed on the way was harmless.
     """
 
     line: Signature
-    kind: Literal["fatal", "trouble", "ready", "answered", "served"]
-    in_kernel_log: bool = False  # boot logs are full of harmless errors, so most outcomes skip them
+    kind: Literal["fatal", "trouble", "ready", "answered", "served", "configured"]
+    in_boot_log: bool = False  # boot logs are full of harmless errors, so most outcomes skip them
 
 
 Cue = Union[Start, Statement, Signature, Outcome]

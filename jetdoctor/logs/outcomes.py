@@ -27,7 +27,7 @@ OUTCOMES = (
                 "failed to initialize whisper context",
                 "exiting due to",
             ),
-            unless="fit params",
+            unless="fit params|normal during memory fitting",
         ),
         "fatal",
     ),
@@ -105,7 +105,15 @@ OUTCOMES = (
     ),
     Outcome(line(("Error: ", "Exception: "), _START + r"(?:\w+\.){0,6}[A-Z]\w{1,60}(?:Error|Exception): "), "fatal"),
     Outcome(
-        line(("error while loading shared libraries", "symbol lookup error", "Error response from daemon")), "fatal"
+        line(
+            (
+                "error while loading shared libraries",
+                "symbol lookup error",
+                "Error response from daemon",
+                "OCI runtime create failed",
+            )
+        ),
+        "fatal",
     ),
     Outcome(
         line(
@@ -135,14 +143,19 @@ OUTCOMES = (
         "trouble",
     ),
     Outcome(line(("ERROR", "FATAL"), r"(?:^|\d |\[|- )(?:ERROR|FATAL)(?:[: \]]|$)", r"dependency resolver"), "trouble"),
-    Outcome(line(" E ", r"\d\.\d\d\.\d{3}\.\d{3} E \S", "fit params|failed to initialize CUDA"), "trouble"),
+    Outcome(
+        line(" E ", r"\d\.\d\d\.\d{3}\.\d{3} E \S", "fit params|memory fitting|failed to initialize CUDA"), "trouble"
+    ),
     Outcome(line(("| 500 |", "| 502 |", "500 Internal Server Error", "status code: 500")), "trouble"),
+    Outcome(
+        line(("] Failed to", "] failed to", "] error "), r"^[EF]\d{4} [\d:.]{8,20} +\d+ \S+\.go:\d+\] "), "trouble"
+    ),
     Outcome(line('{"error"', r'^\{"error": ?["{]'), "trouble"),
     Outcome(
         line(
             ": failed to ",
             r"\b(?:llama|ggml|gguf|whisper|clip|mtmd|main|decode)\w* ?: failed to ",
-            _NOT_AN_ERROR + "|initialize CUDA|fit params|load_backend|backend_load|pinned",
+            _NOT_AN_ERROR + "|initialize CUDA|fit params|memory fitting|load_backend|backend_load|pinned",
         ),
         "trouble",
     ),
@@ -166,6 +179,7 @@ OUTCOMES = (
     ),
     Outcome(line(" ± ", r"\| +[\d.,]+ ± [\d.,]+ \|"), "answered"),
     Outcome(line(("Successfully installed", "Successfully tagged")), "answered"),
+    Outcome(line("Build files have been written"), "configured"),
     Outcome(line("[100%] Built target"), "served"),
     Outcome(line("request: POST", r" 200$"), "served"),
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Iterable, Sequence
 
-from jetdoctor.logs.cleaning import clean_block, clean_line, reads_like_prose
+from jetdoctor.logs.cleaning import clean_block, clean_line, from_bystander, reads_like_prose
 from jetdoctor.logs.cues import Cue, Outcome, line
 from jetdoctor.logs.decoding import CHUNK_BYTES
 from jetdoctor.logs.outcomes import OUTCOMES
@@ -91,10 +91,12 @@ class LogReader:
             self._in_fence = not self._in_fence
         if self._pasted and not self._in_fence and not origins and reads_like_prose(text):
             return
+        if from_bystander(origins):
+            return
         evidence = None
         for position in sorted({position for literal in literals for position in self._cues_of_literal[literal]}):
             cue, signature = self._cues[position], self._lines[position]
-            if "kernel" in origins and isinstance(cue, Outcome) and not cue.in_kernel_log:
+            if "kernel" in origins and isinstance(cue, Outcome) and not cue.in_boot_log:
                 continue
             captures = signature.captures(text)
             if captures is not None:

@@ -4,6 +4,8 @@ from jetdoctor.logs.cues import Start, line
 
 PROMPT = r"^(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ][^$#]{0,200})?[$#] (?=\S)"
 
+CONFIGURE = Start(line("The C compiler identification is"), "process")
+
 STARTS = (
     Start(line(("$ ", "# ./", "# llama", "# ollama", "# cmake", "# make"), PROMPT), "process"),
     Start(line("Starting ollama server"), "process", once=True),
@@ -11,7 +13,7 @@ STARTS = (
     Start(line("server config", r'server config"? env='), "process", once=True),
     Start(line("Listening on ", r"\(version "), "process", once=True),
     Start(line("Booting Linux on physical CPU"), "process", once=True),
-    Start(line("The C compiler identification is"), "process"),
+    CONFIGURE,
     Start(line("Log start"), "process", once=True),
     Start(
         line((": found ", ": failed to initialize CUDA"), r"ggml_(?:cuda_init|init_cublas): (?:found|failed)"),

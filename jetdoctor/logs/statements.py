@@ -75,6 +75,12 @@ _PROGRAM = (
 _MACHINE = (
     Statement(
         line(
+            ("Booting Linux on physical CPU", "[TegraBoot]", "I> MB1 (version", "NOTICE:  BL31", "Jetson UEFI firmware")
+        ),
+        {"booting": True},
+    ),
+    Statement(
+        line(
             ", compute capability ",
             rf"Device 0: (?P<gpu_name>[^,]{{1,80}}), compute capability (?P<compute_capability>{_VERSION})",
         ),
@@ -362,7 +368,6 @@ _BUILDING = (
     ),
     Statement(line(("I llama.cpp build info", "I NVCCFLAGS", "CUDA_DOCKER_ARCH=")), {"build_tool": "make"}),
     Statement(line(("Building wheel for llama", "scikit-build-core")), {"build_tool": "pip"}),
-    Statement(line("Build files have been written"), {"configured": True}),
     Statement(line("CXX compiler identification is GNU", r"GNU (?P<build_gcc>\d{1,2}\.\d{1,2})")),
     Statement(
         line(

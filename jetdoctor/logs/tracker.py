@@ -8,6 +8,7 @@ from typing import Hashable, Mapping
 
 from jetdoctor.logs import values
 from jetdoctor.logs.cues import Cue, Outcome, Start, Statement
+from jetdoctor.logs.starts import CONFIGURE
 from jetdoctor.logs.statements import ALARMS
 from jetdoctor.model import Evidence, Fact, Hit, Run, Signature, text
 from jetdoctor.model.vocabulary import VOCABULARY
@@ -31,6 +32,14 @@ class _OpenRun:
     starts: set[Start] = field(default_factory=set)
     ended: bool = False
     worked: bool = False
+
+    def forgive(self) -> None:
+        """The run has got past whatever alarmed so far."""
+        self.ended = False
+        self.failures.clear()
+        self.hits = {line: hit if hit.survived else replace(hit, survived=True) for line, hit in self.hits.items()}
+        for name in ALARMS:
+            self.facts.pop(name, None)
 
 
 class RunTracker:
@@ -97,7 +106,12 @@ class RunTracker:
 
     def _conclude(self, cue: Outcome, evidence: Evidence) -> None:
         run = self._run
+        if cue.kind == "configured":
+            self._pass_configuration(evidence)
+            return
         if cue.kind in ("fatal", "trouble"):
+            if "booting" in run.facts and "program" not in run.facts and not cue.in_boot_log:
+                return
             run.ended = run.ended or cue.kind == "fatal"
             if len(run.failures) < _MAX_FAILURE_LINES and evidence not in run.failures:
                 run.failures.append(evidence)
@@ -108,12 +122,15 @@ class RunTracker:
             self._open_next(evidence, same_process=True)
             run = self._run
         run.worked = True
-        run.failures.clear()
-        run.hits = {line: hit if hit.survived else replace(hit, survived=True) for line, hit in run.hits.items()}
-        for name in ALARMS:
-            run.facts.pop(name, None)
+        run.forgive()
         if cue.kind != "ready":
             run.facts["answered"] = Fact(True, (evidence,))
+
+    def _pass_configuration(self, evidence: Evidence) -> None:
+        run = self._run
+        if run.failures and CONFIGURE in run.starts and "configured" not in run.facts:
+            run.forgive()
+        run.facts["configured"] = Fact(True, (evidence,))
 
     def _frozen(self) -> Run:
         run = self._run

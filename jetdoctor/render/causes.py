@@ -32,7 +32,7 @@ def write_cause(page: Page, cause: Cause) -> None:
     page.gap()
     _write_cases(page, "May help", cause.may_help)
     _write_cases(page, "Won't help", cause.wont_help)
-    _write_cases(page, "To be sure", cause.to_confirm)
+    _write_cases(page, "To confirm", cause.to_confirm)
     write_list(page, "Sources", cause.sources)
 
 

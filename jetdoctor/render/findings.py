@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Sequence
 
 from jetdoctor.model import Evidence, Finding, Fix
@@ -11,6 +12,7 @@ ADVICE_COLUMN = 16
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold blue"}
 _WIDEST_PLACE = 24
 _MAX_QUOTE = 240
+_LOGGER_FIELDS = re.compile(r"^time=\S+ level=\w+ source=\S+ ")
 
 
 def write_finding(page: Page, finding: Finding, verbose: bool = False) -> None:
@@ -57,7 +59,7 @@ def write_fix(page: Page, label: str, fix: Fix) -> None:
 
 def write_list(page: Page, label: str, items: Sequence[str]) -> None:
     for position, item in enumerate(items):
-        page.entry("" if position else label, f"- {item}" if len(items) > 1 else item, ADVICE_COLUMN)
+        page.entry("" if position else label, item, ADVICE_COLUMN, bullet=len(items) > 1)
 
 
 def _write_advice(page: Page, finding: Finding) -> None:
@@ -69,10 +71,10 @@ def _write_advice(page: Page, finding: Finding) -> None:
     write_list(page, "May help", finding.may_help)
     write_list(page, "Won't help", finding.wont_help)
     if finding.to_confirm:
-        column = page.entry("To be sure", "look at the output of", ADVICE_COLUMN)
+        column = page.entry("To confirm", "run", ADVICE_COLUMN)
         page.commands(finding.to_confirm, column + 2)
 
 
 def _shortened(quote: str) -> str:
-    quote = " ".join(quote.split())
+    quote = " ".join(_LOGGER_FIELDS.sub("", quote).split())
     return quote if len(quote) <= _MAX_QUOTE else quote[: _MAX_QUOTE - 3] + "..."

@@ -36,18 +36,24 @@ class Page:
             self.line(" " * indent, (line, style))
 
     def entry(
-        self, label: str, words: str, column: int, indent: int = 2, styles: tuple[str, str] = ("bold", "")
+        self,
+        label: str,
+        words: str,
+        column: int,
+        indent: int = 2,
+        styles: tuple[str, str] = ("bold", ""),
+        bullet: bool = False,
     ) -> int:
         """Add a label with its text hanging at `column`, or below it where that leaves no room. Returns the column."""
         stacked = self.width - column < _NARROWEST_COLUMN
         column = indent + 2 if stacked else column
-        lines = self._wrapped(words, column)
         if label and (stacked or indent + len(label) >= column):
             self.line(" " * indent, (label, styles[0]))
             label = ""
-        for line in lines:
-            self.line(" " * indent, (label, styles[0]), " " * (column - indent - len(label)), (line, styles[1]))
-            label = ""
+        mark = "- " if bullet else ""
+        for line in self._wrapped(words, column + len(mark)):
+            self.line(" " * indent, (label, styles[0]), " " * (column - indent - len(label)), mark, (line, styles[1]))
+            label, mark = "", " " * len(mark)
         return column
 
     def commands(self, commands: Iterable[str], indent: int) -> None:

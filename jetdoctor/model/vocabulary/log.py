@@ -16,6 +16,7 @@ TERMS = {
     "build_cuda": Term("version", "process", "the CUDA toolkit that a build used"),
     "build_gcc": Term("version", "process", "the gcc that a build used"),
     "configured": Term("flag", "process", "CMake finished configuring"),
+    "booting": Term("flag", "load", "the log shows the board starting up"),
     "dpkg_failed": Term("flag", "process", "dpkg reported errors"),
     "has_load_mode": Term("flag", "process", "this llama.cpp has --load-mode"),
     "prompt_cache_mib": Term("number", "process", "llama-server's prompt cache limit"),
