@@ -8,36 +8,74 @@ from __future__ import annotations
 import argparse
 import os
 import stat
+import sys
+import time
+from typing import Sequence
 
 from jetdoctor.app.explain import explain
 from jetdoctor.app.log_sources import LogSource
+from jetdoctor.app.targets import Target
+from jetdoctor.cli.diagnosis import print_diagnosis
 from jetdoctor.cli.options import add_doctor_options, add_output_options, doctor_of
 from jetdoctor.cli.output import print_report
+from jetdoctor.cli.target_options import targets_of
+from jetdoctor.model import InputError
 
 EXAMPLES = """\
   jetdoctor explain crash.log
   llama-cli -m model.gguf -p hi 2>&1 | jetdoctor explain -
   jetdoctor explain build.log run.log --no-host
+  jetdoctor explain --follow
   jetdoctor explain --demo"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("logs", metavar="LOG", nargs="*", help="a log file, or - for standard input")
     parser.add_argument("--binary", metavar="PATH", help="the program that wrote the log, to read its GPU code")
+    parser.add_argument("-f", "--follow", action="store_true", help="keep reading, and report each new failure")
     add_output_options(parser)
     add_doctor_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    paths = list(dict.fromkeys(arguments.logs))
+    targets = targets_of(arguments)
+    if not paths and (targets[0].is_local or targets[0].no_host) and _input_is_waiting():
+        paths = ["-"]
+    if "-" in paths and len(targets) > 1:
+        raise InputError("standard input can be read for one target only; save the log to a file")
+    if arguments.follow:
+        return _follow(arguments, paths)
+    sources = [LogSource.of_path(path) for path in paths]
+    return print_diagnosis(
+        arguments, lambda doctor: explain(doctor, sources, arguments.binary), lambda target: _fix_arguments(target, paths)
+    )
+
+
+def _follow(arguments: argparse.Namespace, paths: Sequence[str]) -> int:
+    """Print a report whenever the verdict changes; as JSON, one a line. Returns the last one's status."""
+    import json
+
+    from jetdoctor.app.follow import follow
+
+    status = 0
     with doctor_of(arguments) as doctor:
-        paths = list(dict.fromkeys(arguments.logs))
-        if not paths and (doctor.target.is_local or doctor.target.no_host) and _input_is_waiting():
-            paths = ["-"]
-        report = explain(doctor, [LogSource.of_path(path) for path in paths], arguments.binary)
-        fix_arguments = None if "-" in paths else doctor.target.fix_arguments
-    if fix_arguments is not None:
-        fix_arguments += [word for path in paths for word in ("--log", path)]
-    return print_report(report, arguments, fix_arguments)
+        for position, report in enumerate(follow(doctor, paths, arguments.binary)):
+            if arguments.json:
+                print(json.dumps(report.to_dict()))
+            else:
+                if position and not arguments.one_line:
+                    print(f"\n--- {time.strftime('%H:%M:%S')} ---")
+                print_report(report, arguments, _fix_arguments(doctor.target, paths))
+            sys.stdout.flush()
+            status = report.exit_status
+    return status
+
+
+def _fix_arguments(target: Target, paths: Sequence[str]) -> list[str] | None:
+    if "-" in paths or target.fix_arguments is None:
+        return None
+    return [*target.fix_arguments, *(word for path in paths for word in ("--log", path))]
 
 
 def _input_is_waiting() -> bool:
