@@ -1,0 +1,146 @@
+"""Apply fixes, and check that they worked.
+
+It shows each fix's commands and diffs and asks first. With no FIX_ID it offers
+the fixes for what the logs show, or else for what `check` finds.
+`jetdoctor undo` takes them back."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Sequence
+
+from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.log_sources import LogSource
+from jetdoctor.cli.asking import add_consent_options, confirmed, need_consent, password_asker, show_progress
+from jetdoctor.cli.options import add_doctor_options, doctor_of
+from jetdoctor.cli.output import print_json, printed_page
+from jetdoctor.model import InputError, Report
+from jetdoctor.model.report import SCHEMA
+
+if TYPE_CHECKING:
+    from jetdoctor.model.remedies import FixPlan, FixResult
+
+EXAMPLES = """\
+  jetdoctor fix --log crash.log
+  jetdoctor fix drop-caches --yes
+  jetdoctor fix ollama-context --set context=8192 --dry-run
+  jetdoctor fix --list"""
+
+_REFUSED = 2
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ids", metavar="FIX_ID", nargs="*", help="a fix to apply")
+    parser.add_argument("--log", action="append", default=[], help="fix what this log shows (may be repeated)")
+    parser.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help="give a fix's setting")
+    parser.add_argument("--list", action="store_true", help="list the fixes and their settings")
+    add_consent_options(parser, "do not ask: apply the fixes named, or else only the safe ones")
+    add_doctor_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from jetdoctor.app import fix
+
+    if arguments.list:
+        return _list(arguments.json)
+    settings = dict(map(_setting, arguments.set))
+    with doctor_of(arguments) as doctor:
+        report = fix.diagnosis(doctor, [LogSource.of_path(path) for path in dict.fromkeys(arguments.log)])
+        plans = fix.plan(doctor, report, arguments.ids, settings, password_asker(doctor))
+        results = _go_through(doctor, plans, arguments)
+    if arguments.json:
+        print_json({"schema": SCHEMA, "plans": [*map(asdict, plans)], "results": [*map(asdict, results)]})
+    else:
+        _say(_closing_words(doctor, report, plans, results, arguments))
+    statuses = {result.exit_status for result in results}
+    if 1 in statuses:
+        return 1
+    return _REFUSED if _REFUSED in statuses or _names_what_cannot_be(plans, arguments) else 0
+
+
+def _go_through(doctor: Doctor, plans: Sequence[FixPlan], arguments: argparse.Namespace) -> list[FixResult]:
+    from jetdoctor.app import fix
+    from jetdoctor.render.fixes import write_plan, write_result
+
+    results: list[FixResult] = []
+    batch = fix.new_batch()
+    for position, plan in enumerate(plans):
+        if not arguments.json:
+            print(end="\n" if position else "")
+            with printed_page() as page:
+                write_plan(page, plan)
+        if plan.state != "ready" or arguments.dry_run or _names_what_cannot_be(plans, arguments):
+            continue
+        need_consent(arguments)
+        if arguments.yes and not (arguments.ids or plan.risk == "safe"):
+            if not arguments.json:
+                _say(f"Not applied: a disruptive fix must be named, as in `{_naming(doctor, plan, arguments)}`.", 2)
+        elif arguments.yes or confirmed(f"Apply {plan.id}?"):
+            results.append(fix.apply(doctor, plan, show_progress, password_asker(doctor), batch))
+            if not arguments.json:
+                print()
+                with printed_page() as page:
+                    write_result(page, results[-1])
+    return results
+
+
+def _names_what_cannot_be(plans: Sequence[FixPlan], arguments: argparse.Namespace) -> bool:
+    """Named fixes go together or not at all."""
+    return bool(arguments.ids) and any(plan.state in ("refused", "advice") for plan in plans)
+
+
+def _closing_words(
+    doctor: Doctor,
+    report: Report,
+    plans: Sequence[FixPlan],
+    results: Sequence[FixResult],
+    arguments: argparse.Namespace,
+) -> str:
+    if not plans:
+        if report.status == "unexplained":
+            return "No rule explains this failure, so there is no fix to offer. `jetdoctor explain` shows the lines."
+        if report.status == "problems":
+            return (
+                f"No fix is known for this: {report.findings[0].title}. See `jetdoctor rules {report.findings[0].id}`."
+            )
+        return "No problem found, so there is nothing to fix. `jetdoctor fix --list` shows what can be named."
+    done = {result.id for result in results if result.state not in ("unchanged", "refused", "failed")}
+    if not done:
+        return "" if results else "Nothing was changed."
+    words = ["Only running the program again can show that the log's failure is gone."] if arguments.log else []
+    if any(plan.undoable and plan.id in done and not all(c.skipped for c in plan.changes) for plan in plans):
+        words.append(f"`{shlex.join(['jetdoctor', 'undo', *(doctor.target.fix_arguments or ())])}` takes this back.")
+    return " ".join(words)
+
+
+def _naming(doctor: Doctor, plan: FixPlan, arguments: argparse.Namespace) -> str:
+    logs = [word for path in arguments.log for word in ("--log", path)]
+    return shlex.join(["jetdoctor", "fix", plan.id, *(doctor.target.fix_arguments or ()), *logs, "--yes"])
+
+
+def _setting(assignment: str) -> tuple[str, str]:
+    name, equals, value = assignment.partition("=")
+    if not equals:
+        raise InputError(f"--set takes NAME=VALUE, as in --set context=8192, not `{assignment}`")
+    return name, value
+
+
+def _list(as_json: bool) -> int:
+    from jetdoctor.app.fix import catalog
+    from jetdoctor.render.fixes import write_catalog
+
+    if as_json:
+        print_json({"schema": SCHEMA, "fixes": [*map(asdict, catalog())]})
+    else:
+        with printed_page() as page:
+            write_catalog(page, catalog())
+    return 0
+
+
+def _say(words: str, indent: int = 0) -> None:
+    if words:
+        print()
+        with printed_page() as page:
+            page.paragraph(words, indent)

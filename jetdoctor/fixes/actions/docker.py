@@ -1,0 +1,86 @@
+"""Register NVIDIA's container runtime with Docker."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, Sequence
+
+from jetdoctor.fixes.action import Action, Board, Draft, Setting, Settings, Verdict
+from jetdoctor.fixes.actions import systemd
+from jetdoctor.fixes.actions.containers import container_advice
+from jetdoctor.fixes.machine import RefusalError
+from jetdoctor.model import Fix
+
+_DAEMON_JSON = "/etc/docker/daemon.json"
+_RUNTIME = "nvidia-container-runtime"
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice")
+    return dict(pairs)
+
+
+def with_runtime(content: bytes, as_default: bool) -> bytes:
+    """Return daemon.json with the runtime. Every other key keeps its value and its place."""
+    try:
+        written = content.decode("utf-8-sig")
+        before = json.loads(written.strip() or "{}", object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise RefusalError(f"{_DAEMON_JSON} is not valid JSON ({error}); mend it first") from None
+    if not isinstance(before, dict) or not isinstance(before.get("runtimes") or {}, dict):
+        raise RefusalError(f"{_DAEMON_JSON} is not laid out as Docker wants it; mend it first")
+    runtimes = dict(before.get("runtimes") or {})
+    runtimes.setdefault("nvidia", {"path": _RUNTIME, "runtimeArgs": []})
+    after = {**before, "runtimes": runtimes, **({"default-runtime": "nvidia"} if as_default else {})}
+    if after == before:
+        return content
+    indent = re.search(r'^([ \t]+)"', written, re.MULTILINE)
+    text = json.dumps(after, indent=indent[1] if indent else 4, ensure_ascii=written.isascii())
+    return text.encode(errors="backslashreplace") + b"\n"
+
+
+def _register(board: Board, settings: Settings) -> Draft:
+    as_default = settings["default"] == "yes"
+    written = board.edit(_DAEMON_JSON, lambda content: with_runtime(content, as_default))
+    if not written:
+        return Draft(f"{_DAEMON_JSON} has the NVIDIA runtime already. Start containers with --runtime nvidia.")
+    if board.live and not systemd.is_installed(board, "docker"):
+        raise RefusalError("there is no docker.service here (Docker from snap keeps its settings elsewhere)")
+    restart = systemd.restart(board, "docker")
+    notes = ["Restarting Docker stops its containers; those with a restart policy come back."] if restart else []
+    if not any(board.look(f"{folder}/{_RUNTIME}") for folder in ("/usr/bin", "/usr/local/bin")):
+        missing = f"{_RUNTIME} is not installed: `sudo apt install nvidia-container-toolkit`"
+        if board.live or as_default:  # as the default, a missing runtime stops every container
+            raise RefusalError(missing)
+        notes.append(f"{missing}.")
+
+    def verify(board: Board) -> Verdict:
+        running = systemd.verify_running(board, "docker")
+        if running.state != "fixed" or not restart:
+            return running
+        names = "{{range $name, $_ := .Runtimes}}{{$name}} {{end}}"
+        listed = board.machine.rooted().run(("docker", "-H", "unix:///var/run/docker.sock", "info", "-f", names))
+        if b"nvidia" not in listed.stdout.split():
+            return Verdict("not-fixed", "`docker info` does not list the runtime; dockerd may read another file.")
+        how = "as its default" if as_default else "for containers started with --runtime nvidia"
+        return Verdict("fixed", f"Docker has the NVIDIA runtime, {how}.")
+
+    return Draft("register Docker's NVIDIA runtime", [*written, *restart], verify, notes)
+
+
+def _for_container(board: Board, settings: Settings) -> Sequence[Fix]:
+    return container_advice(board, "--runtime nvidia", ["runtime: nvidia"], ["runtimeClassName: nvidia"])
+
+
+ACTIONS = (
+    Action(
+        "docker-nvidia-runtime",
+        "register Docker's NVIDIA runtime",
+        "disruptive",
+        _register,
+        (Setting("default", "yes to make it the default, which `docker build` needs (default no)", "no", "yes|no"),),
+        _for_container,
+    ),
+)

@@ -1,0 +1,46 @@
+"""Keep apt from moving a board that works to another L4T release."""
+
+from __future__ import annotations
+
+import re
+
+from jetdoctor.fixes.action import Action, Board, Draft, Settings, Verdict
+from jetdoctor.fixes.machine import RefusalError
+from jetdoctor.fixes.steps import Run
+from jetdoctor.model import text, texts
+from jetdoctor.model.boards import NVMAP_FAULTY_RELEASES
+
+
+def _unheld(board: Board) -> list[str]:
+    names = (package.partition(" ")[0] for package in texts(board.facts, "l4t_packages"))
+    valid = {name for name in names if re.fullmatch(r"nvidia-l4t-[a-z0-9+.-]*[a-z0-9]", name)}
+    return sorted(valid.difference(texts(board.facts, "l4t_packages_held")))
+
+
+def _verify(board: Board) -> Verdict:
+    left = _unheld(board)
+    if left:
+        return Verdict("failed", f"apt does not hold {', '.join(left)}")
+    return Verdict("fixed", f"apt holds {len(texts(board.facts, 'l4t_packages_held'))} L4T packages.")
+
+
+def _hold(board: Board, settings: Settings) -> Draft:
+    releases = texts(board.facts, "l4t_package_releases")
+    if not releases:
+        raise RefusalError("dpkg lists no L4T package of a known release")
+    for release in (*releases, text(board.facts, "l4t")):
+        if release in NVMAP_FAULTY_RELEASES:
+            why = "refuses GPU memory that is free, and a hold would keep the cure out"
+            raise RefusalError(f"L4T {release} {why}; see `jetdoctor rules nvmap-alloc-regression`")
+    if len(releases) > 1 or texts(board.facts, "l4t_packages_unfinished"):
+        raise RefusalError("the L4T packages are half upgraded; see `jetdoctor rules l4t-packages-mixed` first")
+    packages = _unheld(board)
+    if not packages:
+        return Draft("apt already holds every L4T package.")
+    board.require("apt-mark")
+    step = Run(("apt-mark", "hold", *packages), undo=("apt-mark", "unhold", *packages))
+    note = "Held packages get no security updates. Undo this before you upgrade L4T."
+    return Draft(f"hold the L4T packages at {releases[0]}", [step], _verify, [note])
+
+
+ACTIONS = (Action("hold-l4t", "hold the L4T packages at this release", "disruptive", _hold),)
