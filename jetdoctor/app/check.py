@@ -6,30 +6,69 @@ from dataclasses import replace
 from typing import Sequence
 
 from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.installed import Judged, container_notes, judge_llamas, judge_named, judge_ollama
 from jetdoctor.app.memory_evidence import memory_probes, with_model
 from jetdoctor.app.survey import Survey, survey
 from jetdoctor.engine import derive, judge_host
+from jetdoctor.engine.matching import SEVERITY_ORDER
 from jetdoctor.model import Finding, Report, Topic, number
-from jetdoctor.probes import BOARD_PROBES
+from jetdoctor.probes import BOARD_PROBES, Probe, driver
+from jetdoctor.probes.programs import PROGRAM_PROBES
 
 _NO_JETSON = (
     "This is no Jetson, so only what any Linux shows was checked. `jetdoctor check --demo` shows a sample board."
 )
 
 
-def check(doctor: Doctor, model: str | None = None) -> Report:
-    found = survey(doctor.needed_host("check"), (*BOARD_PROBES, *memory_probes(doctor)))
+def check_probes(doctor: Doctor) -> tuple[Probe, ...]:
+    """The sample board has no driver to ask."""
+    programs = (probe for probe in PROGRAM_PROBES if not (doctor.target.demo and probe is driver.PROBE))
+    return (*BOARD_PROBES, *memory_probes(doctor), *programs)
+
+
+def check(doctor: Doctor, model: str | None = None, binary: str | None = None) -> Report:
+    """With `binary`, that program is judged in place of the llama.cpp builds that would be found."""
+    found = survey(doctor.needed_host("check"), check_probes(doctor))
     facts = with_model(doctor, derive(found.facts), model)
-    findings = doctor.with_ignored_lowered(judge_host(doctor.rules, facts).findings)
-    notes = () if number(facts, "jetson") else (_NO_JETSON,)
-    return Report(facts, findings, skipped=found.skipped, notes=notes, topics=_marked(found, findings))
+    # Each program meets the rules by itself, so that the advice is worded for it.
+    board = {name: fact for name, fact in facts.items() if not name.startswith("ollama")}
+    llamas = judge_llamas(doctor, found, board) if binary is None else [judge_named(doctor, board, binary)]
+    programs = [*llamas, judge_ollama(doctor, found, board)]
+    of_board = doctor.with_ignored_lowered(judge_host(doctor.rules, board).findings)
+    leading = next((one for one in llamas if any(f.is_problem for f in one.findings) or one.works), llamas[0])
+    return Report(
+        {**facts, **{name: fact for name, fact in leading.facts.items() if name != "program"}},
+        _merged(doctor, of_board, programs),
+        skipped=(*found.skipped, *(skipped for one in programs for skipped in one.skipped)),
+        notes=(*(() if number(facts, "jetson") else (_NO_JETSON,)), *container_notes(facts)),
+        topics=(*_marked(found, of_board), *(one.topic for one in programs if one.topic)),
+    )
+
+
+def _merged(doctor: Doctor, of_board: Sequence[Finding], programs: Sequence[Judged]) -> tuple[Finding, ...]:
+    """A program's finding stands in for the board's finding of the same cause, whose evidence it includes."""
+    specific = [finding for one in programs for finding in one.findings]
+    general = (
+        finding
+        for finding in of_board
+        if not any(f.id == finding.id and f.is_problem and set(finding.evidence) <= set(f.evidence) for f in specific)
+    )
+
+    def weight(finding: Finding) -> tuple[bool, bool, int, int]:
+        severity, rank = SEVERITY_ORDER.index(finding.severity), doctor.rules.by_id[finding.id].rank
+        return not finding.is_problem, finding.confidence == "possible", severity, -rank
+
+    distinct: dict[object, Finding] = {}
+    for finding in sorted((*general, *specific), key=weight):  # two builds can meet one faulty library
+        distinct.setdefault((finding.id, finding.evidence), finding)
+    return tuple(distinct.values())
 
 
 def _marked(found: Survey, findings: Sequence[Finding]) -> tuple[Topic, ...]:
-    """Give each topic the severity of the worst finding that rests on it."""
-    topics = {topic.name: topic for topic in found.topics}
+    """Give each of the board's topics the severity of the worst finding that rests on it."""
+    topics = {topic.name: topic for topic in found.topics if topic.name != "ollama"}
     for finding in reversed(findings):
         name = found.topic_of.get(finding.evidence[0]) if finding.evidence else None
-        if name and finding.severity != "info":
+        if name in topics and finding.severity != "info":
             topics[name] = replace(topics[name], state=finding.severity)
     return tuple(topics.values())

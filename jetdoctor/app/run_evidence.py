@@ -8,13 +8,24 @@ from typing import Sequence
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.memory_evidence import with_memory_arithmetic
 from jetdoctor.engine import derive
-from jetdoctor.model import Run, Skipped
+from jetdoctor.model import Facts, Run, Skipped, number, text
 
 
 def completed(
     doctor: Doctor, logs: Sequence[Sequence[Run]], binary: str | None
 ) -> tuple[list[list[Run]], tuple[Skipped, ...]]:
     """Return the runs, and the evidence that could not be had."""
+    skipped: tuple[Skipped, ...] = ()
+    if binary is not None or (doctor.host and any(_names_a_program(run.facts) for runs in logs for run in runs)):
+        from jetdoctor.app.program_evidence import ProgramEvidence
+
+        evidence = ProgramEvidence(doctor, binary)
+        logs = [[replace(run, facts=evidence.added_to(run.facts)) for run in runs] for runs in logs]
+        skipped = tuple(evidence.skipped)
     return [
         [replace(run, facts=with_memory_arithmetic(doctor, derive(run.facts))) for run in runs] for runs in logs
-    ], ()
+    ], skipped
+
+
+def _names_a_program(facts: Facts) -> bool:
+    return number(facts, "same_machine") != 0 and ("binary" in facts or text(facts, "program") == "ollama")

@@ -1,0 +1,75 @@
+"""Everything that a program's files say, as facts for the rules."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import replace
+
+from jetdoctor.binaries import code_facts, library_facts
+from jetdoctor.binaries.gpu import Gpu
+from jetdoctor.binaries.program import Program
+from jetdoctor.binaries.shelf import Shelf
+from jetdoctor.hosts import Read
+from jetdoctor.hosts.requests import literal
+from jetdoctor.model import Facts, FactSheet, number, text, version_key
+
+_SOURCE_FOLDER = "CMAKE_HOME_DIRECTORY:INTERNAL="
+
+
+def gpu_of(host: Facts, program: Program, here: bool) -> Gpu | None:
+    capability, driver = (version_key(text(host, name) or "") for name in ("compute_capability", "cuda_driver"))
+    if capability is None:
+        return None
+    if here and number(host, "cuda_compat"):
+        drivers = filter(None, map(library_facts.driver_of, program.processes))
+        if any("/compat" in file.real_path for file in drivers):
+            driver = version_key(text(host, "cuda_toolkit") or "") or driver
+    has_jit = bool(number(host, "ptx_jit")) if "ptx_jit" in host else None
+    return Gpu(capability[0] * 10 + capability[1], (driver[0], driver[1]) if driver else None, has_jit)
+
+
+def program_facts(program: Program, shelf: Shelf, host: Facts, here: bool) -> FactSheet:
+    """Judge `program` for the machine that `host` describes. `here` says that it was read on that machine."""
+    facts = FactSheet()
+    facts.note("binary", program.path)
+    facts.note("program", program.family)
+    code_facts.note_lists(facts, program)
+    machine, cpu = program.root.binary.machine, text(host, "cpu_architecture")
+    facts.note("machine", machine)
+    if machine and cpu:
+        facts.note("wrong_machine", machine != cpu, program.root.path, f"built for {machine}")
+        here = here and machine == cpu
+    gpu = gpu_of(host, program, here)
+    decisive = code_facts.decisive_file(program, gpu) if gpu else None
+    if decisive:
+        code_facts.note_verdict(facts, *decisive)
+        if program.alternatives:  # the other runners' troubles do not matter
+            program = replace(program, processes=tuple(p for p in program.processes if decisive[0] in p.files))
+    if decisive or not program.alternatives:
+        code_facts.note_runtime(facts, program, gpu)
+        library_facts.note_libraries(facts, program, shelf, host, here)
+    library_facts.note_needs(facts, program)
+    if not any(not unit.is_empty for file in program.gpu_files for unit in file.binary.code.units):
+        _note_no_code(facts, program)
+    facts.note("source_folder", _source_folder(program, shelf))
+    return facts
+
+
+def _note_no_code(facts: FactSheet, program: Program) -> None:
+    """Only a program whose every file was read is known to hold no GPU code."""
+    unread = any(file.unread for file in program.files)
+    if unread or {"libraries_missing", "library_damaged"} & facts.keys():
+        return
+    if "binary_cuda" in facts and program.family is None:
+        facts.note("gpu_code_doubt", "it calls NVIDIA's libraries, and has no kernels of its own")
+    facts.note("runs", "no-cuda", program.path, "no GPU code in it or in its libraries")
+    facts.note("other_gpu", program.other_gpu_backend or None)
+
+
+def _source_folder(program: Program, shelf: Shelf) -> str | None:
+    """CMake puts programs in BUILD/bin, and notes in BUILD where the source is."""
+    folder = posixpath.dirname(program.root.real_path)
+    caches = [posixpath.join(place, "CMakeCache.txt") for place in (posixpath.dirname(folder), folder)]
+    snapshot = shelf.host.gather([Read(literal(path), keep=f"^{_SOURCE_FOLDER}/") for path in caches])
+    lines = (line for path in caches for line in (snapshot.text(path) or "").splitlines())
+    return next((line[len(_SOURCE_FOLDER) :] for line in lines), None)
