@@ -9,6 +9,7 @@ from jetdoctor.sizing.weights import Projector
 
 CELL_PADDING = 256
 _F32, _F16 = 4, 2
+_LARGEST_GAP = 48 << 10  # bytes for each token of a batch
 
 
 def streams(settings: FitSettings) -> int:
@@ -18,7 +19,13 @@ def streams(settings: FitSettings) -> int:
 
 def kv_bytes(shape: Shape, settings: FitSettings) -> int:
     full, sliding = _cells(settings), _sliding_cells(shape, settings)
-    elements = sum(layer.token_elements * (sliding if layer.sliding else full) for layer in shape.cache_layers)
+    # Without flash attention the values are stored transposed, every layer as wide as the widest.
+    values = [layer.heads * layer.value_length for layer in shape.cache_layers]
+    values = values if settings.flash_attention else [max(values, default=0)] * len(values)
+    elements = sum(
+        (layer.heads * layer.key_length + width) * (sliding if layer.sliding else full)
+        for layer, width in zip(shape.cache_layers, values)
+    )
     return TYPES_BY_NAME[settings.cache_type].bytes_of(elements * streams(settings))
 
 
@@ -49,7 +56,9 @@ def compute_bytes(shape: Shape, settings: FitSettings) -> int:
     network = (3 * shape.feed_forward + (1 + shape.experts_used) * shape.embedding) * _F32
     if settings.flash_attention:
         # The mask is made as f32 and kept as f16.
-        peak = max(output, mask_cells * (_F32 + _F16), network + mask_cells * _F16)
+        # Its place may or may not be reused for the logits, so a share of it is allowed for.
+        gap = min(mask_cells * 3 // 2, _LARGEST_GAP)
+        peak = max(output + gap, mask_cells * (_F32 + _F16), network + mask_cells * _F16)
     else:
         scores = (shape.heads * cells + 3 * shape.embedding) * _F32
         peak = max(output, max(scores, network) + mask_cells * _F32)
