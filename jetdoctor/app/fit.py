@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Iterator, Mapping
 
 from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.fit_findings import findings_of
 from jetdoctor.app.ledger import sample_memory
 from jetdoctor.app.model_files import OpenModel, open_model
-from jetdoctor.engine import RuleSet, derive, judge_host
+from jetdoctor.engine import derive
 from jetdoctor.model import Fact, Facts, InputError, Report, number, text
 from jetdoctor.model.fitting import Change, FitSettings, Part, Room
 from jetdoctor.model.ledger import Ledger
@@ -19,8 +20,7 @@ from jetdoctor.sizing.need import largest_ctx, parts_of
 from jetdoctor.sizing.verdict import need_facts, room_of, settled, verdict_facts
 
 BOARD_IDS = tuple(module.id for module in MODULES)
-_CAUSES = ("model-too-large", "context-too-large", "gpu-memory-held", "model-file-damaged")
-_BOARD_FACTS = ("jetson", "board", "l4t", "jetpack", "nvmap_faulty", "swap_total_mib", "in_container")
+_BOARD_FACTS = ("jetson", "soc", "board", "l4t", "jetpack", "nvmap_faulty", "swap_total_mib", "in_container")
 
 
 @dataclass(frozen=True)
@@ -57,22 +57,22 @@ def fit(
     """Given the results of `open_model` and `place_of`, it reads nothing, so it is cheap to call for other settings."""
     opened = open_model(doctor, model) if isinstance(model, str) else model
     report = measure(opened, settings or FitSettings(), place or place_of(doctor))
-    rules = RuleSet({cause: rule for cause, rule in doctor.rules.by_id.items() if cause in _CAUSES})
-    return replace(report, findings=doctor.with_ignored_lowered(judge_host(rules, report.facts).findings))
+    return replace(report, findings=findings_of(doctor, opened, report.facts, report.changes))
 
 
 def place_of(doctor: Doctor, board: str | None = None) -> Place:
     if board is not None:
         module = module_named(board)
-        facts = {"board": Fact(module.name), "mem_total_mib": Fact(module.mem_total_mib)}
-        return Place(module.room, facts, notes=("The named board is assumed to run its desktop and nothing else.",))
+        facts = {"board": Fact(module.name), "soc": Fact(module.soc), "mem_total_mib": Fact(module.mem_total_mib)}
+        notes = ("The named board is assumed to run its desktop and nothing else.", *_about_ollama(facts))
+        return Place(module.room, facts, notes=notes)
     if doctor.host is None:
         return Place(notes=("With no host there is nothing to compare with; name a board with --board.",))
     ledger, now = sample_memory(doctor)
     known = derive(doctor.board.facts)
     facts = {**{name: known[name] for name in _BOARD_FACTS if name in known}, **now}
     facts.pop("ledger", None)
-    return Place(room_of(facts), facts, ledger, tuple(_about_the_target(facts, doctor.host.name)))
+    return Place(room_of(facts), facts, ledger, (*_about_the_target(facts, doctor.host.name), *_about_ollama(facts)))
 
 
 def measure(opened: OpenModel, asked: FitSettings, place: Place) -> FitReport:
@@ -81,7 +81,7 @@ def measure(opened: OpenModel, asked: FitSettings, place: Place) -> FitReport:
     if not buffers.takes_cache_type(model.shape, asked.cache_type):
         raise InputError(f"llama.cpp refuses a {asked.cache_type} cache for this model: its heads fill no whole blocks")
     settings = settled(asked, model, opened.own_ctx)
-    facts = {**place.facts, **need_facts(opened.stored.name, model, settings), **opened.file_facts}
+    facts = {**place.facts, **need_facts(opened.stored.name, model, settings)}
     steps = plan(Setup(model, settings, room)) if room else Plan((), None)
     ready = steps.result.settings if steps.result else None if room else settings
     if room:
@@ -117,8 +117,17 @@ def _about_the_model(opened: OpenModel, settings: FitSettings) -> Iterator[str]:
             f"The figure is rough: jetdoctor does not know the architecture `{shape.architecture}`. The weights are "
             "exact; the cache and the compute buffer are those of an ordinary transformer."
         )
+    if opened.stored.kind == "ollama" and opened.model.projector and not opened.stored.projector:
+        yield "ollama packed this model and its projector into one file, which llama.cpp itself may refuse."
     if shape.trained_ctx and (settings.ctx or 0) > shape.trained_ctx * buffers.streams(settings):
         yield f"The model was trained for a context of {shape.trained_ctx}; a longer one costs memory and may not work."
+
+
+def _about_ollama(facts: Facts) -> Iterator[str]:
+    if text(facts, "soc") in ("tegra210", "tegra186"):
+        yield "ollama has no GPU support for this board; llama.cpp has."
+    elif text(facts, "soc") == "tegra194":
+        yield "On a Xavier, ollama 0.11.8 to 0.12.3 crashes with flash attention; size for those with --flash-attn off."
 
 
 def _about_the_target(facts: Facts, name: str) -> Iterator[str]:

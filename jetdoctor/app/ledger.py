@@ -12,7 +12,7 @@ from jetdoctor.model import Facts
 from jetdoctor.model.ledger import Ledger
 from jetdoctor.probes import limits, memory, nvmap
 from jetdoctor.probes.ledger import LedgerReader, ledger_facts
-from jetdoctor.probes.processes import jtop_command
+from jetdoctor.probes.processes import STATUS_LINES, jtop_command
 
 # jetson-stats installs itself into the system's Python, which need not be ours.
 _SYSTEM_PYTHON = "/usr/bin/python3"
@@ -32,7 +32,8 @@ def sample_memory(doctor: Doctor) -> tuple[Ledger | None, Facts]:
 
 
 def ledger_reader(doctor: Doctor) -> LedgerReader:
-    if doctor.target.is_local:
+    kind = doctor.needed_host("the memory ledger").kind
+    if kind == "local":
         jtop = jtop_command(sys.executable if find_spec("jtop") else _SYSTEM_PYTHON)
-        return LedgerReader(jtop, live_processes if find_spec("psutil") else None)
-    return LedgerReader(None if doctor.target.root is not None else jtop_command(_SYSTEM_PYTHON))
+        return LedgerReader(None, jtop, live_processes) if find_spec("psutil") else LedgerReader(jtop=jtop)
+    return LedgerReader() if kind == "tree" else LedgerReader(STATUS_LINES, jtop_command(_SYSTEM_PYTHON))

@@ -54,13 +54,15 @@ def with_model(doctor: Doctor, facts: Facts, model: str | None) -> Facts:
     if model is None:
         return facts
     from jetdoctor.app.fit import Place, measure
-    from jetdoctor.app.model_files import open_model
+    from jetdoctor.app.model_files import describe_cut, open_model
     from jetdoctor.model.fitting import FitSettings
     from jetdoctor.sizing.verdict import room_of
 
-    measured = measure(open_model(doctor, model), FitSettings(), Place(room_of(facts), facts)).facts
-    # `fit` takes the start of a download for what it is; a model that is meant to run must be whole.
-    return {name: fact for name, fact in measured.items() if name != "model_start_only"}
+    opened = open_model(doctor, model)
+    # `fit` sizes the start of a download; a model that is meant to run must be whole.
+    for path, header in opened.cut_files:
+        raise InputError(f"{path} {describe_cut(header)}; finish the download, or size it with `jetdoctor fit`")
+    return measure(opened, FitSettings(), Place(room_of(facts), facts)).facts
 
 
 @lru_cache(maxsize=8)

@@ -15,14 +15,11 @@ from jetdoctor.app.model_names import SPLIT, Catalogue, StoredModel
 from jetdoctor.formats.gguf import GgufError, Header, read_header
 from jetdoctor.hosts import Host
 from jetdoctor.hosts.local import LocalHost
-from jetdoctor.model import FactSheet, InputError
+from jetdoctor.model import InputError
 from jetdoctor.model.errors import suggestion
-from jetdoctor.sizing.need import MIB
 from jetdoctor.sizing.weights import Model, is_projector, model_of
 
 _MAX_PARAMETERS_BYTES = 1 << 16
-# A file no longer than this was cut on purpose, to size a model before downloading it.
-_SAMPLE_BYTES = 128 << 20
 _LIST_THEM = "; `jetdoctor fit` lists the models that it finds"
 
 
@@ -38,15 +35,8 @@ class OpenModel:
     is_sample: bool = False  # the demo's, which have no weights by design
 
     @property
-    def file_facts(self) -> FactSheet:
-        """Say which file is cut short, if one is."""
-        facts = FactSheet()
-        for path, header in () if self.is_sample else self.headers:
-            if header.file_bytes < header.whole_bytes:
-                quote = f"holds {header.file_bytes:,} of {header.whole_bytes:,} bytes"
-                facts.note("model_missing_mib", (header.whole_bytes - header.file_bytes) / MIB, path, quote)
-                facts.note("model_start_only", header.file_bytes <= min(_SAMPLE_BYTES, header.whole_bytes // 3))
-        return facts
+    def cut_files(self) -> list[tuple[str, Header]]:
+        return [] if self.is_sample else [(path, h) for path, h in self.headers if h.file_bytes < h.whole_bytes]
 
     def arguments(self, other_quantization: str | None = None) -> list[str]:
         """Return what names this model to llama.cpp, or the same model in another quantization."""
@@ -59,6 +49,10 @@ class OpenModel:
         else:
             named = ["-m", f"MODEL-{other_quantization}.gguf" if other_quantization else stored.path]
         return [*named, "--mmproj", stored.projector] if stored.projector else named
+
+
+def describe_cut(header: Header) -> str:
+    return f"is truncated: it holds {header.file_bytes:,} of {header.whole_bytes:,} bytes"
 
 
 def store_host(doctor: Doctor) -> Host:

@@ -8,7 +8,7 @@ from typing import Iterator
 
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.fit import Place, measure, place_of
-from jetdoctor.app.model_files import read_model, store_host
+from jetdoctor.app.model_files import describe_cut, read_model, store_host
 from jetdoctor.app.model_names import Catalogue, StoredModel
 from jetdoctor.hosts import Host
 from jetdoctor.hosts.local import LocalHost
@@ -66,7 +66,8 @@ def _working_folders(host: Host) -> Iterator[str]:
 
 def _listed(host: Host, stored: StoredModel, settings: FitSettings, place: Place) -> ListedModel:
     try:
-        report = measure(read_model(host, stored), settings, place)
+        opened = read_model(host, stored)
+        report = measure(opened, settings, place)
     except InputError as error:
         return ListedModel(stored.name, stored.kind, stored.path, problem=str(error))
     facts = report.facts
@@ -81,5 +82,5 @@ def _listed(host: Host, stored: StoredModel, settings: FitSettings, place: Place
         fits=bool(number(facts, "fits")) if report.room else None,
         max_ctx=int(number(facts, "max_ctx") or 0) if report.room else None,
         rough=bool(number(facts, "rough")),
-        problem=f"{stored.name} is truncated: its download is unfinished" if "model_missing_mib" in facts else None,
+        problem=next((f"{path} {describe_cut(header)}" for path, header in opened.cut_files), None),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Callable, Iterator, Sequence
 
 from jetdoctor.hosts import Command, Request, Snapshot
@@ -18,24 +19,21 @@ from jetdoctor.probes.wording import say
 _SOURCE = "memory ledger"
 
 
+@dataclass(frozen=True)
 class LedgerReader:
-    """`live_processes` stands in for reading /proc. Without `jtop`, no program is run."""
+    """The processes come from `statuses`, or else from `live_processes`. Without `jtop`, no GPU tool is run."""
 
-    def __init__(
-        self, jtop: Command | None = None, live_processes: Callable[[], Sequence[Holder]] | None = None
-    ) -> None:
-        self._jtop = jtop
-        self._live_processes = live_processes
+    statuses: Request | None = STATUSES
+    jtop: Command | None = None
+    live_processes: Callable[[], Sequence[Holder]] = tuple
 
     @property
     def probe(self) -> Probe:
-        statuses = () if self._live_processes else (STATUSES,)
-        return Probe(
-            "ledger", (MEMINFO, ZRAM, JTOP_SOCKET, THOR_DRIVER, *statuses), self._read, _describe, self._follow_up
-        )
+        wanted: list[Request | None] = [MEMINFO, ZRAM, JTOP_SOCKET, THOR_DRIVER, self.statuses]
+        return Probe("ledger", tuple(filter(None, wanted)), self._read, _describe, self._follow_up)
 
     def ledger(self, snapshot: Snapshot, board: Facts) -> Ledger | None:
-        accounts = accounts_of(snapshot, board, self._live_processes() if self._live_processes else processes(snapshot))
+        accounts = accounts_of(snapshot, board, processes(snapshot) if self.statuses else self.live_processes())
         if not accounts:
             return None
         installed_mib = sum(account.mib for account in accounts)
@@ -43,7 +41,7 @@ class LedgerReader:
 
     def _follow_up(self, snapshot: Snapshot) -> list[Request]:
         pool = [PAGE_POOL] if nvmap.CLIENTS.pattern in snapshot.files else []  # both need root
-        return [*pool, *(gpu_commands(snapshot, self._jtop) if self._jtop else ())]
+        return [*pool, *(gpu_commands(snapshot, self.jtop) if self.jtop else ())]
 
     def _read(self, snapshot: Snapshot, earlier: Facts) -> Facts:
         ledger = self.ledger(snapshot, earlier)
@@ -72,7 +70,8 @@ def _lines(ledger: Ledger) -> Iterator[str]:
     for account in ledger.accounts:
         yield f"{account.name}: {account.mib} MiB" + (f" ({account.note})" if account.note else "")
     for saving in ledger.savings:
-        yield f"win back {saving.mib} MiB: {saving.title}" + "".join(f"  `{line}`" for line in saving.commands)
+        yield f"win back {saving.mib} MiB: {saving.title}"
+        yield from (f"  {command}" for command in saving.commands)
 
 
 def _describe(facts: Facts) -> Topic | None:

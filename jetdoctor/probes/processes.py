@@ -12,6 +12,8 @@ from jetdoctor.probes.common import MEMINFO, meminfo_mib
 
 # Anonymous memory alone: a mapped model is in the page cache, and would count twice.
 STATUSES = Read("/proc/[0-9]*/status", limit=4096, keep="^(Name|RssAnon):")
+# The same through a shell, which would start several programs for each file that it reads.
+STATUS_LINES = Command(("sh", "-c", f"grep -asE '{STATUSES.keep}' /proc/[0-9]*/status /dev/null"))
 JTOP_SOCKET = List("/run/jtop.sock")
 # Thor runs the desktop GPUs' driver, which leaves NvMap's table empty.
 THOR_DRIVER = List("/sys/class/devfreq/gpu-gpc-0")
@@ -28,6 +30,7 @@ with jtop() as board:
 """
 _JTOP_TIMEOUT_S = 3
 _STATUS = re.compile(r"^Name:\s(?P<name>.*)\nRssAnon:\s+(?P<kib>[0-9]{1,12}) kB$", re.MULTILINE)
+_GREPPED = re.compile(r"^(/proc/[0-9]{1,9}/status):(.*\n)", re.MULTILINE)
 _GPU_ROW = re.compile(r"^(?P<pid>[0-9]{1,9}), (?P<mib>[0-9]{1,9}), (?:.*/)?(?P<name>.+)$", re.MULTILINE)
 _JTOP_TOTAL = re.compile(r"^total ([0-9]{1,9})$", re.MULTILINE)
 
@@ -50,7 +53,10 @@ def gpu_commands(snapshot: Snapshot, jtop: Command) -> list[Command]:
 
 
 def processes(snapshot: Snapshot) -> list[Holder]:
-    statuses = ((path, _STATUS.search(snapshot.text(path) or "")) for path in snapshot.read_paths(STATUSES.pattern))
+    texts = {path: snapshot.text(path) or "" for path in snapshot.read_paths(STATUSES.pattern)}
+    for path, line in _GREPPED.findall(snapshot.stdout(STATUS_LINES) or ""):
+        texts[path] = texts.get(path, "") + line
+    statuses = ((path, _STATUS.search(lines)) for path, lines in texts.items())
     return [
         Holder(status["name"], int(pid), int(status["kib"]) // 1024)
         for path, status in statuses

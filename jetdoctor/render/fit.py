@@ -31,13 +31,13 @@ def write_fit(page: Page, report: FitReport, verbose: bool = False) -> None:
     page.paragraph(_title(report), style="bold")
     if headline(report.facts):
         page.paragraph(headline(report.facts))
+    for finding in report.findings:  # the others are the verdict, in fewer words
+        if finding.id == _OTHER_CAUSE:
+            write_finding(page, finding, verbose)
     _write_verdict(page, report)
     _write_sum(page, report)
     _write_changes(page, report)
     _write_commands(page, report)
-    for finding in report.findings:  # the others are the verdict, in fewer words
-        if finding.id == _OTHER_CAUSE:
-            write_finding(page, finding, verbose)
     if report.ledger:
         write_ledger(page, report.ledger, verbose)
     write_remarks(page, report)
@@ -121,6 +121,9 @@ def _write_commands(page: Page, report: FitReport) -> None:
         "Then run" if report.changes else "To run it with that context" if longest else "To run it", 0, "bold"
     )
     page.commands([report.command], 2)
+    page.paragraph(
+        "An older build that rejects --cache-ram or --ctx-checkpoints needs neither, and may need -fa.", 2, "dim"
+    )
     page.gap()
     page.paragraph("For ollama, add this with `sudo systemctl edit ollama`, and restart it", style="bold")
     page.commands(["[Service]", *(f"Environment={name}={value}" for name, value in report.ollama_settings.items())], 2)

@@ -26,6 +26,7 @@ _KEYS = {
 }
 # The CUDA context, a compute buffer and a short context's cache.
 _BESIDE_THE_WEIGHTS_MIB = 1200
+_CLEARLY_SMALLER = 0.9
 # A token reads only part of these models, and a log does not say how much.
 _SPARSE = r"(?i)moe|gpt-?oss|gemma-?(?:3n|4)|llama-?4|deepseek2|[-. ]A\d+(?:\.\d)?B|\dx\d"
 
@@ -53,15 +54,15 @@ def with_fitting_context(stated: Facts, model: Model | None) -> FactSheet:
     facts, room_mib, settings = FactSheet(stated), _room_mib(stated), _settings(stated)
     if room_mib and room_mib > 2 * _BESIDE_THE_WEIGHTS_MIB:
         facts.infer("largest_weights_mib", round(room_mib - _BESIDE_THE_WEIGHTS_MIB))
-    if not (model and room_mib and settings) or text(facts, "failed_buffer") not in ("kv", "compute"):
-        return facts
-    largest = largest_ctx(model, settings, room_mib)
-    ctx = 1 << largest.bit_length() >> 1
-    while ctx and _is_no_smaller(facts, model, replace(settings, ctx=ctx)):
-        ctx //= 2
-    if ctx >= buffers.CELL_PADDING:
-        facts["suggested_ctx"] = Fact(ctx)
-        facts["suggested_kv_mib"] = Fact(round(buffers.kv_bytes(model.shape, replace(settings, ctx=ctx)) / MIB))
+    if model and room_mib and settings and text(facts, "failed_buffer") in ("kv", "compute"):
+        ctx = 1 << largest_ctx(model, settings, room_mib).bit_length() >> 1
+        while ctx and _is_no_smaller(facts, model, replace(settings, ctx=ctx)):
+            ctx //= 2
+        if ctx >= buffers.CELL_PADDING:
+            facts["suggested_ctx"] = Fact(ctx)
+            facts["suggested_kv_mib"] = Fact(round(buffers.kv_bytes(model.shape, replace(settings, ctx=ctx)) / MIB))
+    if text(facts, "program") == "ollama" and settings and (total := number(facts, "suggested_ctx")):
+        facts["suggested_ctx"] = Fact(int(total) // settings.parallel)  # its setting counts for each sequence
     return facts
 
 
@@ -115,4 +116,4 @@ def _is_no_smaller(facts: Facts, model: Model, settings: FitSettings) -> bool:
     if failed_ctx:
         return (settings.ctx or 0) >= failed_ctx
     size = buffers.kv_bytes if text(facts, "failed_buffer") == "kv" else buffers.compute_bytes
-    return not requested_mib or size(model.shape, settings) / MIB > 0.9 * requested_mib
+    return not requested_mib or size(model.shape, settings) / MIB > _CLEARLY_SMALLER * requested_mib

@@ -81,11 +81,12 @@ def module_named(name: str) -> Module:
 
 def bandwidth_gb_s(facts: Facts) -> float | None:
     """A log names only the chip, and perhaps the RAM. Where modules that differ remain, it is unknown."""
-    total_mib = number(facts, "mem_total_mib")
+    total_mib, free_mib = number(facts, "mem_total_mib"), number(facts, "free_mib") or 0
     alike = [module for module in MODULES if module.name == text(facts, "board")] or [
         module
         for module in MODULES
-        if module.soc == text(facts, "soc") and (not total_mib or module.gib * 1024 == installed_ram_mib(total_mib))
+        if module.soc == text(facts, "soc")
+        and (module.gib * 1024 == installed_ram_mib(total_mib) if total_mib else module.gib * 1024 > free_mib)
     ]
     speeds = [module.bandwidth_gb_s for module in alike]
     return min(speeds) if speeds and max(speeds) < 1.2 * min(speeds) else None

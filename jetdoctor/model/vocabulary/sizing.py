@@ -62,8 +62,6 @@ _FIT = {
     "max_ctx": Term("number", "now", "the largest context that fits; 0 where none does"),
     "fit_verdict": Term("text", "now", "why it does not fit: context, held or weights"),
     "fit_changes": Term("text", "now", "the cheapest changes that make it fit"),
-    "model_missing_mib": Term("number", "now", "how much of its file is missing"),
-    "model_start_only": Term("flag", "now", "the file is only the first megabytes of a download"),
 }
 
 _LEDGER = {
