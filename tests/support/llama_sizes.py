@@ -15,8 +15,11 @@ class Sizes(NamedTuple):
 
 def dry_run_log(model, *flags):
     argv = [LLAMA_BIN / "llama-fit-params", "-m", model, *map(str, flags), "--fit-print", "on", "-v"]
-    done = subprocess.run(argv, capture_output=True, text=True, errors="replace", timeout=300)
-    assert done.returncode == 0, done.stderr[-1500:]
+    for _ in range(10):  # it exits without waiting for its logging thread, which now and then loses the last lines
+        done = subprocess.run(argv, capture_output=True, text=True, errors="replace", timeout=300)
+        assert done.returncode == 0, done.stderr[-1500:]
+        if "compute buffer size" in done.stderr:
+            break
     return done.stderr
 
 
