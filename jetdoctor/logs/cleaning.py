@@ -16,13 +16,15 @@ _UNESCAPED = {b"\\n": b"\r", b"\\r": b"\r", b"\\t": b" ", b'\\"': b'"', b"\\\\":
 _ISO_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 # journald writes the month in the user's language: "Dec 03", "12月 03", "Thg 3 27".
 _SYSLOG_TIME = r"\S{1,10}(?: \d{1,2})? {1,2}\d{1,2} \d\d:\d\d:\d\d(?:\.\d{1,6})?"
+_JOURNAL_TIME = rf"{_ISO_TIME}|{_SYSLOG_TIME}|\w{{2,4}} {_ISO_TIME} [A-Z+0-9-]{{1,6}}"
 _UPTIME = r"\[ {0,8}\d{1,9}\.\d{6}\]"
 _PREFIXES = (
     r"(?P<quote>>(?: >){0,3}(?: |$))",
-    rf"(?:{_ISO_TIME}|{_SYSLOG_TIME}|{_UPTIME}) \S+ (?:(?P<kernel>kernel)|(?P<unit>[\w.@()/-]{{1,64}})\[\d+\]): ?",
+    rf"(?:{_JOURNAL_TIME}|{_UPTIME}) \S+ (?:(?P<kernel>kernel)|(?P<unit>[\w.@()/-]{{1,64}})\[\d+\]): ?",
     rf"{_SYSLOG_TIME} \S+ [\w.@-]{{1,64}}: ?",
+    rf"(?=\S{{10}}T\S{{8,16}}[+-]){_ISO_TIME} [a-z][\w.-]{{0,63}} [\w.@-]{{1,64}}: ",  # rsyslog, with no process id
     rf"(?P<cri>{_ISO_TIME} std(?:out|err) [FP] )",
-    rf"{_ISO_TIME} ",  # docker logs -t
+    rf"{_ISO_TIME} |\[{_ISO_TIME}\] ",  # docker logs -t, ts
     r"(?P<pod>\[pod/[^\]\s]{1,256}\] )",
     r'(?P<docker>[\w.-]{1,64} {1,32}\|(?: |$)|\{"log": ?")',  # compose, and Docker's JSON lines
     rf"(?P<uptime>(?:<\d>)?{_UPTIME} ?|\[\w{{3}} \w{{3}} [\d :]{{11}} \d{{4}}\] )",
@@ -30,8 +32,9 @@ _PREFIXES = (
     r"#\d{1,3} \d+\.\d+ ",  # BuildKit
     r'time=\S+ level=(?:INFO|DEBUG) (?:source=\S+ )?msg="(?=[^"]*$)',  # the start of a quoted message of several lines
 )
-_PREFIX = re.compile("|".join(_PREFIXES), re.ASCII)
+_PREFIX = re.compile(f"[ \t]{{0,16}}(?:{'|'.join(_PREFIXES)})", re.ASCII)
 _SPELLED_OUT_COLOUR = re.compile(r"(?:#033|\^\[)\[[0-9;]{0,32}[mK]")
+_JOURNAL_JSON = re.compile(r'"MESSAGE" ?: ?"(.*?)(?:" ?, ?"[A-Z_]{2,64}" ?:|" ?\}|$)')
 _MAX_PREFIXES = 6
 _ORIGINS = {"uptime": "kernel", "bootloader": "kernel", "cri": "kubernetes", "pod": "kubernetes"}
 # A whole journal holds the errors of a desktop and its services, which no model depends on.
@@ -45,13 +48,15 @@ _PROSE = re.compile(
 
 
 def clean_block(block: bytes) -> bytes:
-    """Remove what could split a signature: escapes, colour codes and NULs."""
+    """Remove what could split a signature: escapes, colour codes, odd spaces and NULs."""
     if b"\\" in block:
         # Docker's JSON lines may hold Go's quoted strings, so escapes can be two deep.
         for _ in range(2 if b'{"log":' in block else 1):
             block = _ESCAPE.sub(_unescape, block)
     if b"\x1b" in block:
         block = _TERMINAL_CODE.sub(b"", block)
+    if b"\xa0" in block:  # browsers copy spaces as no-break spaces
+        block = block.replace(b"\xc2\xa0", b" ")
     if b"\0" in block:
         block = _NULS.sub(b"\r", block)
     return block
@@ -64,6 +69,8 @@ def _unescape(escape: re.Match[bytes]) -> bytes:
 def clean_line(line: str) -> tuple[str, set[str]]:
     """Return the program's own text, and what the prefixes told: quote, kernel, ollama, docker or kubernetes."""
     origins: set[str] = set()
+    if '"MESSAGE"' in line and (record := _JOURNAL_JSON.search(line)):
+        line = record[1]
     for _ in range(_MAX_PREFIXES):
         prefix = _PREFIX.match(line)
         if not prefix:
@@ -75,7 +82,7 @@ def clean_line(line: str) -> tuple[str, set[str]]:
         line = _SPELLED_OUT_COLOUR.sub("", line)
     if line.endswith('"') and line.count('"') == 1:  # the end of a quoted message of several lines
         line = line[:-1]
-    return line.replace("\xa0", " ").strip(), origins
+    return line.strip(), origins
 
 
 def from_bystander(origins: set[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from operator import itemgetter
 from typing import Callable, Iterator, List, NamedTuple, Sequence, Tuple
 
@@ -19,7 +20,7 @@ class Found(NamedTuple):
 
 class Scanner:
     def __init__(self, literals: Sequence[str]) -> None:
-        self._find = _finder([literal.encode() for literal in literals])
+        self._find = _finder(tuple(literal.encode() for literal in literals))
 
     def lines(self, block: bytes) -> Iterator[Found]:
         """Yield the bounds of each line that holds a literal, with the literals' indexes."""
@@ -49,7 +50,8 @@ def _line_end(block: bytes, position: int) -> int:
     return end
 
 
-def _finder(needles: list[bytes]) -> Callable[[bytes], Matches]:
+@lru_cache(maxsize=1)  # several logs share one automaton
+def _finder(needles: tuple[bytes, ...]) -> Callable[[bytes], Matches]:
     try:
         from ahocorasick_rs import BytesAhoCorasick, Implementation
     except ImportError:  # the single-file build cannot load native modules
@@ -58,7 +60,7 @@ def _finder(needles: list[bytes]) -> Callable[[bytes], Matches]:
     return lambda block: automaton.find_matches_as_indexes(block, overlapping=True)
 
 
-def _find_each(needles: list[bytes], block: bytes) -> Matches:
+def _find_each(needles: Sequence[bytes], block: bytes) -> Matches:
     matches = []
     for index, needle in enumerate(needles):
         start = block.find(needle)
