@@ -23,7 +23,8 @@ _METADATA = [
 def write_journal(path: Path, size_bytes: int) -> None:
     """The last load fails, so that a right answer needs the whole file."""
     start, good, refused = (
-        (_LOGS / f"orin-ollama-{piece}.log").read_text().splitlines() for piece in ("start", "good-load", "refused-load")
+        (_LOGS / f"orin-ollama-{piece}.log").read_text().splitlines()
+        for piece in ("start", "good-load", "refused-load")
     )
     dice, clock = random.Random(1), datetime(2025, 11, 20)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Iterable, NamedTuple, Sequence
 
-from jetdoctor.engine.matching import SEVERITY_ORDER, in_reading_order, match
+from jetdoctor.engine.matching import CONFIDENCE_ORDER, SEVERITY_ORDER, in_reading_order, match
 from jetdoctor.engine.rule import Rule, RuleSet
 from jetdoctor.model import Evidence, Facts, Finding, Run, number, text
 
@@ -146,7 +146,8 @@ def _one_per_cause(rules: RuleSet, cases: list[_Case]) -> list[_Case]:
         first = merged.setdefault(case.finding.id, case)
         if first.run.source != case.run.source:
             both = in_reading_order(first.finding.evidence + case.finding.evidence)
-            merged[case.finding.id] = first._replace(finding=replace(first.finding, evidence=both))
+            surer = min(first.finding, case.finding, key=lambda f: (_weight(f), CONFIDENCE_ORDER.index(f.confidence)))
+            merged[case.finding.id] = first._replace(finding=replace(surer, evidence=both))
         elif first is not case and first.finding.is_problem == case.finding.is_problem:
             repeats = first.finding.repeats + case.finding.repeats
             merged[case.finding.id] = first._replace(finding=replace(first.finding, repeats=repeats))

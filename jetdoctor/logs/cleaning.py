@@ -10,7 +10,7 @@ import re
 
 _TERMINAL_CODE = re.compile(rb"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)|\(B)")
 _NULS = re.compile(rb"\0+")
-_ESCAPE = re.compile(rb'\\(?:[nrt"\\]|u00[0-7][0-9a-fA-F]|x1b)')
+_ESCAPE = re.compile(rb'\\(?:[nrt"\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|x1b)')
 _UNESCAPED = {b"\\n": b"\r", b"\\r": b"\r", b"\\t": b" ", b'\\"': b'"', b"\\\\": b"\\", b"\\x1b": b"\x1b"}
 
 _ISO_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
@@ -63,7 +63,7 @@ def clean_block(block: bytes) -> bytes:
 
 
 def _unescape(escape: re.Match[bytes]) -> bytes:
-    return _UNESCAPED.get(escape[0]) or bytes([int(escape[0][2:], 16)]).replace(b"\n", b"\r")
+    return _UNESCAPED.get(escape[0]) or chr(int(escape[0][2:], 16)).encode().replace(b"\n", b"\r")
 
 
 def clean_line(line: str) -> tuple[str, set[str]]:

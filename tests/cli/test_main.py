@@ -60,9 +60,9 @@ def test_a_bare_jetdoctor_prints_the_help_when_there_is_no_terminal():
 
 
 def test_log_text_never_acts_on_the_terminal():
-    log = "CUDA error: [bold red]x[/] :smile: \x1b]0;title \x9b31m \x07 \u202e\n"
+    log = "CUDA error: [bold red]x[/] :smile: \x07 \x9b31m \u202e \x1b]0;title\n"
     shown = jetdoctor("explain", "-", stdin=log.encode(), COLUMNS="120").stdout
-    assert r"[bold red]x[/] :smile: \x1b]0;title \x9b31m \x07 \u202e" in shown
+    assert r"[bold red]x[/] :smile: \x07 \x9b31m \u202e \x1b]0;title" in shown
 
 
 @pytest.mark.parametrize("width", [40, 80])

@@ -59,4 +59,7 @@ def test_rules_and_configuration_of_format_1_still_open():
     folder = FIXTURES / "rules-v1"
     assert jetdoctor("rules", "--test", folder / "jetdoctor" / "rules").stdout == "5 of 5 examples pass\n"
     report = report_of("explain", "-", stdin=b"site firmware 1.9\nNV Power Mode: 5W\n", XDG_CONFIG_HOME=str(folder))
-    assert [(f["id"], f["severity"]) for f in report["findings"]] == [("every-key", "error"), ("low-power-mode", "info")]
+    assert [(f["id"], f["severity"]) for f in report["findings"]] == [
+        ("every-key", "error"),
+        ("low-power-mode", "info"),
+    ]

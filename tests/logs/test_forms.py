@@ -95,7 +95,7 @@ def answer(log, lines_above=0):
 
 
 def go_quoted(text):
-    return f'time=2025-11-20T09:05:00Z level=INFO source=runner.go:1 msg={json.dumps(text, ensure_ascii=False)}\n'
+    return f"time=2025-11-20T09:05:00Z level=INFO source=runner.go:1 msg={json.dumps(text, ensure_ascii=False)}\n"
 
 
 @pytest.mark.parametrize("text", SAMPLES.values(), ids=list(SAMPLES))

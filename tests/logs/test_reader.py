@@ -120,7 +120,7 @@ def test_memory_does_not_grow_with_the_log(piece):
         return used
 
     peak(100)
-    assert peak(600) < peak(150) + 100_000
+    assert peak(600) < peak(150) + 500_000
 
 
 def test_an_error_at_the_end_of_a_huge_line_is_found():

@@ -90,7 +90,11 @@ def test_strange_files_are_listed_as_skipped_and_the_rest_go_on(tmp_path):
 @needs_shared
 @pytest.mark.parametrize(
     ("board", "words"),
-    [("orin-nano-8gb-r36.4.7", "no VPR"), ("agx-orin-64gb-r36.4.4", "VPR 872 MiB"), ("xavier-pod-r35.5.0", "no PTX JIT")],
+    [
+        ("orin-nano-8gb-r36.4.7", "no VPR"),
+        ("agx-orin-64gb-r36.4.4", "VPR 872 MiB"),
+        ("xavier-pod-r35.5.0", "no PTX JIT"),
+    ],
 )
 def test_sample_boards_show_their_carveouts_and_gaps(board, words):
     assert words in jetdoctor("check", "--root", SHARED / "boards" / board, COLUMNS="120").stdout

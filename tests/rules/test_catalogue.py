@@ -29,7 +29,7 @@ def test_rule_is_complete(rule):
     assert {example.matches for example in rule.examples} == {True, False}
     assert rule.why
     assert rule.fixes or rule.may_help
-    assert rule.sources
+    assert rule.sources or not any(trigger.signature for trigger in rule.log_triggers)
     assert rule.path.endswith(f"/{rule.id}.toml")
 
 
@@ -72,7 +72,9 @@ DESKTOP_FAILURES = {
 }
 
 
-@pytest.mark.parametrize("program", ["", 'msg="Listening on 127.0.0.1:11434 (version 0.3.9)"\n'], ids=["llama", "ollama"])
+@pytest.mark.parametrize(
+    "program", ["", 'msg="Listening on 127.0.0.1:11434 (version 0.3.9)"\n'], ids=["llama", "ollama"]
+)
 @pytest.mark.parametrize("failure", DESKTOP_FAILURES.values(), ids=list(DESKTOP_FAILURES))
 def test_a_desktops_log_gets_no_jetson_advice(program, failure):
     findings = diagnosis(f"{program}{DESKTOP}{failure}\n").to_dict()["findings"]

@@ -90,7 +90,9 @@ def provocation(pattern):
     """Return a text on which the search grows faster than the square of its length, or None."""
     search = Search(pattern)
     literals = list(dict.fromkeys(search.literals()))
-    pumps = dict.fromkeys([*literals[:12], "".join(literals[:3]), "a", "1", " ", "a ", "1.", "a/"])
+    pumps = dict.fromkeys(
+        [*literals[:12], "".join(literals[:2]), "".join(literals[:3]), "a", "1", " ", "a ", "1.", "a/"]
+    )
     for head in dict.fromkeys(["", *literals[:1]]):
         for pump in filter(None, pumps):
             short, long = (search.steps(head + pump * times + "\0", 400_000) for times in (24, 48))

@@ -48,7 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
         return _follow(arguments, paths)
     sources = [LogSource.of_path(path) for path in paths]
     return print_diagnosis(
-        arguments, lambda doctor: explain(doctor, sources, arguments.binary), lambda target: _fix_arguments(target, paths)
+        arguments,
+        lambda doctor: explain(doctor, sources, arguments.binary),
+        lambda target: _fix_arguments(target, paths),
     )
 
 
