@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Iterator
 
 _LOGS = Path(__file__).parent.parent / "fixtures" / "logs"
-_LINES_BETWEEN_LOADS = 3000
 _ROUTES = ('POST     "/api/chat"', 'POST     "/api/generate"', 'GET      "/api/tags"', 'POST     "/api/embed"')
 # A real load also prints a few hundred lines of the model's metadata.
 _SHAPE = {"arch": "llama", "n_layer": 28, "n_embd": 3072, "n_head": 24, "n_head_kv": 8, "n_ff": 8192, "n_vocab": 128256}
@@ -20,7 +19,7 @@ _METADATA = [
 ]
 
 
-def write_journal(path: Path, size_bytes: int) -> None:
+def write_journal(path: Path, size_bytes: int, requests_per_load: int = 3000) -> None:
     """The last load fails, so that a right answer needs the whole file."""
     start, good, refused = (
         (_LOGS / f"orin-ollama-{piece}.log").read_text().splitlines()
@@ -44,5 +43,5 @@ def write_journal(path: Path, size_bytes: int) -> None:
         journal.writelines(stamped(start))
         while journal.tell() < size_bytes:
             load = [line.replace("aa11", f"aa1{dice.randrange(4)}") for line in good[:1]] + good[1:7]
-            journal.writelines(stamped([*load, *_METADATA, *good[7:], *[""] * _LINES_BETWEEN_LOADS]))
+            journal.writelines(stamped([*load, *_METADATA, *good[7:], *[""] * requests_per_load]))
         journal.writelines(stamped(refused))

@@ -6,7 +6,7 @@ import argparse
 import sys
 from importlib import import_module
 from importlib.util import find_spec
-from typing import NoReturn, Sequence
+from typing import Callable, NoReturn, Sequence
 
 from jetdoctor import __version__
 from jetdoctor.model.errors import InputError, suggestion
@@ -14,7 +14,20 @@ from jetdoctor.model.errors import InputError, suggestion
 # Each is a module in `commands` with a docstring, EXAMPLES, configure(parser) and run(arguments).
 COMMANDS = tuple(
     name
-    for name in ("check", "explain", "inspect", "fit", "fix", "undo", "run", "collect", "report", "rules", "tui")
+    for name in (
+        "check",
+        "explain",
+        "inspect",
+        "fit",
+        "fix",
+        "undo",
+        "run",
+        "collect",
+        "report",
+        "rules",
+        "tui",
+        "completion",
+    )
     if find_spec(f"jetdoctor.cli.commands.{name}")
 )
 
@@ -45,7 +58,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if name not in ("-h", "--help", "--version", "help"):
         hint = "; options stand after the command" if name.startswith("-") else suggestion(name, COMMANDS)
         raise InputError(f"`{name}` is no command{hint or '; see `jetdoctor --help`'}")
-    return _overview().parse_args([*argv[1:], "--help"] if name == "help" else argv)
+    return whole_parser().parse_args([*argv[1:], "--help"] if name == "help" else argv)
 
 
 def command_parser(name: str) -> argparse.ArgumentParser:
@@ -62,7 +75,8 @@ def command_parser(name: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _overview() -> argparse.ArgumentParser:
+def whole_parser(amend: Callable[[argparse.Action], None] = lambda action: None) -> argparse.ArgumentParser:
+    """Return every command under one parser, for the help and for completion."""
     formatter = argparse.RawDescriptionHelpFormatter
     parser: argparse.ArgumentParser = _Parser(
         "jetdoctor", description=_DESCRIPTION, epilog=_EPILOG, formatter_class=formatter
@@ -71,6 +85,8 @@ def _overview() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in COMMANDS:
         full = command_parser(name)
+        for action in full._actions:
+            amend(action)
         summary = (full.description or "").partition("\n")[0]
         commands.add_parser(
             name,

@@ -52,7 +52,8 @@ def test_a_mistake_is_refused_when_parsed(source, words):
         parse_condition(source, KINDS)
 
 
-TOKENS = [*KINDS, *["(", ")", "[", "]", ",", "and", "or", "not", "in", "==", "!=", "<", ">=", "+", "-", "*", "1", "2.5", "'1.2'", "'x'", "known(", "maybe(", "len(", "version(", "true"]]
+WORDS = "( ) [ ] , and or not in == != < >= + - * 1 2.5 '1.2' 'x' known( maybe( len( version( true"
+TOKENS = [*KINDS, *WORDS.split()]
 
 
 @settings(max_examples=1000)

@@ -66,7 +66,7 @@ FAILURES = {
     "go-panic": "panic: runtime error: index out of range",
     "python": "Traceback (most recent call last):\nKeyError: 'x'",
     "compiler": "common.cpp:12:3: error: expected ';'\nmake: *** [Makefile:9: all] Error 1",
-    "compile-after-configure": "-- The C compiler identification is GNU 9.4.0\n-- Build files have been written to: /b\n"
+    "compile-after-configure": "-- The C compiler identification is GNU\n-- Build files have been written to: /b\n"
     "a.c:1:1: error: oops\n-- Build files have been written to: /b",
     "request-only": '[GIN] 2025/11/20 - 09:05:03 | 500 | 3.0s | 127.0.0.1 | POST     "/api/chat"',
     "timings-after-crash": "CUDA error: odd\nllama_perf_context_print: eval time = 10.0 ms / 1 runs",
