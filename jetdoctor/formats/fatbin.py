@@ -22,8 +22,8 @@ _KINDS: dict[int, ImageKind] = {1: "ptx", 2: "sass", 8: "lto"}
 _COMPRESSED = 0x1000 | 0x2000 | 0x8000
 _SUFFIXES = ((0x100000, "a"), (0x200000, "f"))
 _MAX_PADDING = 256
-# A cubin without kernels has 0.9 to 1.0 KB, and 1.6 KB from sm_100 on; one tiny kernel more than doubles that.
-_EMPTY_CUBIN_BYTES, _EMPTY_NEW_CUBIN_BYTES, _WORTH_A_LOOK_BYTES = 1400, 2400, 3072
+# A cubin without kernels has up to 1.5 KB, and up to 1.7 KB from sm_90 on; even an empty kernel about doubles that.
+_EMPTY_CUBIN_BYTES, _EMPTY_NEW_CUBIN_BYTES, _WORTH_A_LOOK_BYTES = 1600, 2400, 3072
 
 
 class UnknownFatbinError(BinaryFormatError):
@@ -107,4 +107,4 @@ def _has_no_kernel(image: Image, header: Extent, payload: Extent) -> bool:
     if not _ENTRY.unpack_from(fields)[-1] & _COMPRESSED:
         return not payload.holds(b".text.")
     unpacked_size = int.from_bytes(fields[_UNPACKED_SIZE], "little")
-    return 0 < unpacked_size < (_EMPTY_NEW_CUBIN_BYTES if image.arch >= 100 else _EMPTY_CUBIN_BYTES)
+    return 0 < unpacked_size < (_EMPTY_NEW_CUBIN_BYTES if image.arch >= 90 else _EMPTY_CUBIN_BYTES)
