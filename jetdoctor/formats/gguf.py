@@ -170,11 +170,14 @@ class _Reader:
         length_at, left = struct.Struct("<Q").unpack_from, length
         while left:
             offset = self._buffered(8)
-            buffer, last = self._buffer, len(self._buffer) - 8
-            while left and offset <= last:
-                offset += length_at(buffer, offset)[0] + 8
-                left -= 1
-            _at_most(offset - last, _MAX_TEXT_BYTES, "bytes in a token")
+            buffer, done = self._buffer, 0
+            try:
+                for done in range(left):  # noqa: B007  (read after the loop)
+                    offset += length_at(buffer, offset)[0] + 8
+                left = 0
+            except (struct.error, OverflowError, IndexError):  # the buffer's end: cheaper than a test in each turn
+                left -= done
+            _at_most(offset - len(buffer), _MAX_TEXT_BYTES, "bytes in a token")
             self.position = self._buffer_start + offset
         return Unread(length)
 

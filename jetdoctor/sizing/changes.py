@@ -119,7 +119,9 @@ def _batch(setup: Setup) -> _Offer | None:
 
 
 def _desktop(setup: Setup) -> _Offer | None:
-    return _Offer("close the desktop", _with_more_room(setup, setup.room.desktop_mib), (CLOSE_DESKTOP,))
+    return _Offer(
+        "close the desktop (save your work first)", _with_more_room(setup, setup.room.desktop_mib), (CLOSE_DESKTOP,)
+    )
 
 
 def _programs(setup: Setup) -> _Offer | None:

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.command import COMMAND, assert_refused, environment, jetdoctor, report_of
 from tests.support.families import FAMILIES
+from tests.support.ggufs import tokenizer
+from tests.support.sshd import sshd  # noqa: F401
 from tests.support.trees import demo_files, write_tree
 
 LLAMA = "llama-3.2-3b-q4_k_m.gguf"
@@ -133,6 +135,20 @@ def test_only_commands_pass_the_edge_of_a_narrow_terminal(arguments):
     }
 
 
+def test_one_line_gives_the_cause():
+    done = jetdoctor("fit", "--demo", LLAMA, "-c", "64k", "--one-line")
+    assert (done.returncode, done.stdout.count("\n"), "context-too-large" in done.stdout) == (1, 1, True)
+
+
+def test_a_model_and_the_ledger_are_read_over_ssh(sshd, tmp_path):  # noqa: F811
+    model = FAMILIES["gemma3"].write(tmp_path / "far away.gguf", tokenizer(100_000))
+    far, near = report_of("fit", model, "--host", sshd.url, **sshd.env), report_of("fit", model)
+    assert far["parts"] == near["parts"]
+    assert not any(note.startswith("Read ") for note in far["notes"])  # not from this side
+    assert far["ledger"]["installed_mib"] == near["ledger"]["installed_mib"]
+    assert next(account["holders"] for account in far["ledger"]["accounts"] if account["id"] == "processes")
+
+
 def test_without_a_model_it_lists_them():
     assert jetdoctor("fit", "--demo").stdout.splitlines()[3:7] == [
         "model                               quant   weights     needs  fits  max ctx",
@@ -169,7 +185,7 @@ Other ways, each on its own
               q8_0 buys only 3104 MiB; enough
      324 MiB  a smaller batch, which reads prompts more slowly (-ub 128); not
               enough
-      80 MiB  close the desktop; not enough
+      80 MiB  close the desktop (save your work first); not enough
                 sudo systemctl isolate multi-user.target
      693 MiB  a smaller quantization: download Q2_K (an estimate); not enough
 

@@ -12,7 +12,7 @@ import re
 from jetdoctor.app.fit import BOARD_IDS, fit, place_of
 from jetdoctor.app.model_files import open_model
 from jetdoctor.cli.options import add_doctor_options, add_output_options, doctor_of
-from jetdoctor.cli.output import print_json, printed_page
+from jetdoctor.cli.output import print_json, print_report, printed_page
 from jetdoctor.model import InputError, fitting
 
 EXAMPLES = """\
@@ -53,13 +53,12 @@ def run(arguments: argparse.Namespace) -> int:
     with doctor_of(arguments) as doctor:
         model = open_model(doctor, name, arguments.mmproj)
         report = fit(doctor, model, settings, place_of(doctor, arguments.board))
-    if arguments.json:
-        print_json(report.to_dict())
-    else:
-        from jetdoctor.render.fit import write_fit
+    if arguments.json or arguments.one_line:
+        return print_report(report, arguments)
+    from jetdoctor.render.fit import write_fit
 
-        with printed_page() as page:
-            write_fit(page, report, arguments.verbose)
+    with printed_page() as page:
+        write_fit(page, report, arguments.verbose)
     return report.exit_status
 
 
@@ -68,6 +67,8 @@ def _list(arguments: argparse.Namespace, settings: fitting.FitSettings) -> int:
 
     if arguments.mmproj:
         raise InputError("--mmproj needs the model that it goes with")
+    if arguments.one_line:
+        raise InputError("--one-line needs a model to give its verdict on")
     with doctor_of(arguments) as doctor:
         report = models(doctor, settings, place_of(doctor, arguments.board))
     if arguments.json:
