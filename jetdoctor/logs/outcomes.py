@@ -66,7 +66,8 @@ OUTCOMES = (
                 "SIGBUS",
                 "Fatal Python error",
             ),
-            unless=r"^--|Looking for",
+            # A model may write about a crash, in a sentence that goes on.
+            unless=r"^--|Looking for|(?:fault|dumped\)|instruction)[ ,.]{1,2}[a-z]+ [a-z]+ ",,
         ),
         "fatal",
     ),
@@ -95,7 +96,7 @@ OUTCOMES = (
         ),
         "fatal",
     ),
-    Outcome(line(": *** ", r"make(?:\[\d+\])?: \*\*\* ", r"\(ignored\)"), "fatal"),
+    Outcome(line(": *** ", r"(?:make(?:\[\d+\])?|Makefile:\d+): \*\*\* ", r"\(ignored\)"), "fatal"),
     Outcome(
         line(": error", r"(?:\d\)?|\bcc1\w*|\bcollect2|\bmain|\bllama\w+|\bdpkg|\bg?cc|\+\+): error\b", _NOT_AN_ERROR),
         "fatal",
@@ -122,6 +123,13 @@ OUTCOMES = (
         ),
         "fatal",
     ),
+    Outcome(line(": Syntax error: "), "fatal"),
+    Outcome(
+        line(
+            (".c:", ".cpp:", ".cu:", ".cuh:"), r"^\S{0,300}(?:ggml|llama)[\w/-]{0,80}\.c\w{0,2}:\d+: (?!warning|note)"
+        ),
+        "trouble",
+    ),
     Outcome(line("E: ", r"^E: \w"), "fatal"),
     Outcome(
         line(
@@ -139,7 +147,10 @@ OUTCOMES = (
         "fatal",
     ),
     Outcome(
-        line(("level=ERROR", "level=error", "level=fatal", '"level":"ERR', "[error]"), unless=_CANCELLED + "|cancel"),
+        line(
+            ("level=ERROR", "level=error", "level=fatal", '"level":"ERR', "[error]"),
+            unless=_CANCELLED + "|cancel|couldn't remove blob",
+        ),
         "trouble",
     ),
     Outcome(line(("ERROR", "FATAL"), r"(?:^|\d |\[|- )(?:ERROR|FATAL)(?:[: \]]|$)", r"dependency resolver"), "trouble"),

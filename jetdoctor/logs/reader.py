@@ -8,7 +8,6 @@ from typing import Iterable, Sequence
 from jetdoctor.logs.cleaning import clean_block, clean_line, from_bystander, reads_like_prose
 from jetdoctor.logs.cues import Cue, Outcome, line
 from jetdoctor.logs.decoding import CHUNK_BYTES
-from jetdoctor.logs.model_statements import MODEL_STATEMENTS
 from jetdoctor.logs.outcomes import OUTCOMES
 from jetdoctor.logs.scanner import REACH, Scanner
 from jetdoctor.logs.starts import STARTS
@@ -28,7 +27,7 @@ class LogReader:
     def __init__(self, source: str, signatures: Iterable[Signature]) -> None:
         self.source = source
         # On one line: open the run, then its facts, then the rules' hits, then its outcome.
-        self._cues: list[Cue] = [*STARTS, *STATEMENTS, *MODEL_STATEMENTS, *signatures, *OUTCOMES]
+        self._cues: list[Cue] = [*STARTS, *STATEMENTS, *signatures, *OUTCOMES]
         self._lines = [cue if isinstance(cue, Signature) else cue.line for cue in self._cues]
         cues_by_literal: dict[str, list[int]] = {_FENCE: []}
         for position, signature in enumerate(self._lines):

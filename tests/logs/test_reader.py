@@ -34,6 +34,7 @@ FACTS = {
     "bytes": ("failed to allocate CUDA0 buffer of size 1073741824", {"requested_mib": 1024}),
     "ioctl-is-no-size": ("NvMapMemAllocInternalTagged: 1075072515 error 12", {"requested_mib": None}),
     "release": ("# R36 (release), REVISION: 4.7, GCID: 1", {"l4t": "36.4.7"}),
+    "ollamas-plan": ("msg=offload layers.requested=-1 layers.model=35 layers.offload=21", {"gpu_layers": 21}),
     "architectures": ("system_info: CUDA : ARCHS = 720,870 | CPU : NEON = 1", {"built_for": ("sm_72", "sm_87")}),
 }
 
@@ -50,6 +51,7 @@ HARMLESS = {
     "desktop-service": "Nov 20 09:05:00 orin gnome-shell[2011]: JS ERROR: TypeError: x is null\n",
     "cmake-check": "-- The C compiler identification is GNU 9.4.0\nTraceback (most recent call last):\n"
     "-- Build files have been written to: /src/build\n",
+    "a-models-answer": "A Segmentation fault (core dumped) happens when a program reads what it may not.\n",
     "client-hung-up": 'level=ERROR msg="error loading llama server" error="context canceled"\n',
     "service-stopped": "systemd[1]: ollama.service: Main process exited, code=killed, status=15/TERM\n",
 }
@@ -63,6 +65,7 @@ def test_alarming_noise_is_no_failure(log):
 FAILURES = {
     "assert": "ggml.c:100: GGML_ASSERT(a->ne[0] == b->ne[0]) failed",
     "new-cuda-error": "CUDA error: something that no rule knows",
+    "abort": "/src/ggml/src/ggml-backend.cpp:750: pre-allocated tensor in a buffer that cannot run the operation",
     "go-panic": "panic: runtime error: index out of range",
     "python": "Traceback (most recent call last):\nKeyError: 'x'",
     "compiler": "common.cpp:12:3: error: expected ';'\nmake: *** [Makefile:9: all] Error 1",

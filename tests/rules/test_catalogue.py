@@ -5,7 +5,6 @@ import re
 import pytest
 
 from jetdoctor.app.rule_examples import failed_examples
-from jetdoctor.logs.model_statements import MODEL_STATEMENTS
 from jetdoctor.logs.outcomes import OUTCOMES
 from jetdoctor.logs.starts import STARTS
 from jetdoctor.logs.statements import STATEMENTS
@@ -16,7 +15,7 @@ from tests.support.logs import diagnosis, hostless_doctor
 
 RULES = hostless_doctor().rules
 every_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
-READER_LINES = [cue.line for cue in (*STARTS, *STATEMENTS, *MODEL_STATEMENTS, *OUTCOMES)]
+READER_LINES = [cue.line for cue in (*STARTS, *STATEMENTS, *OUTCOMES)]
 
 
 @every_rule
@@ -28,7 +27,8 @@ def test_examples_behave_as_they_say(rule):
 def test_rule_is_complete(rule):
     assert {example.matches for example in rule.examples} == {True, False}
     assert rule.why
-    assert rule.fixes or rule.may_help
+    only_informs = {trigger.severity for trigger in (*rule.log_triggers, *rule.host_triggers)} == {"info"}
+    assert rule.fixes or rule.may_help or rule.to_confirm or only_informs
     assert rule.sources or not any(trigger.signature for trigger in rule.log_triggers)
     assert rule.path.endswith(f"/{rule.id}.toml")
 
@@ -52,8 +52,7 @@ def test_the_step_counter_catches_bad_patterns(pattern):
 
 
 def test_the_reader_states_only_declared_facts():
-    cues = (*STATEMENTS, *MODEL_STATEMENTS)
-    names = {name for cue in cues for name in (*cue.implies, *re.compile(cue.line.regex).groupindex)}
+    names = {name for cue in STATEMENTS for name in (*cue.implies, *re.compile(cue.line.regex).groupindex)}
     assert names - set(VOCABULARY) == set()
 
 

@@ -17,6 +17,7 @@ TERMS = {
     "build_gcc": Term("version", "process", "the gcc that a build used"),
     "configured": Term("flag", "process", "CMake finished configuring"),
     "booting": Term("flag", "load", "the log shows the board starting up"),
+    "packages_listed": Term("flag", "process", "the log holds dpkg's list of the L4T packages"),
     "dpkg_failed": Term("flag", "process", "dpkg reported errors"),
     "has_load_mode": Term("flag", "process", "this llama.cpp has --load-mode"),
     "prompt_cache_mib": Term("number", "process", "llama-server's prompt cache limit"),
