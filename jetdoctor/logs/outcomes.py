@@ -67,7 +67,7 @@ OUTCOMES = (
                 "Fatal Python error",
             ),
             # A model may write about a crash, in a sentence that goes on.
-            unless=r"^--|Looking for|(?:fault|dumped\)|instruction)[ ,.]{1,2}[a-z]+ [a-z]+ ",,
+            unless=r"^--|Looking for|(?:fault|dumped\)|instruction)[ ,.]{1,2}[a-z]+ [a-z]+ ",
         ),
         "fatal",
     ),
