@@ -53,7 +53,7 @@ STATEMENTS = (
     Statement(line("Compute Capability", rf"Compute Capability(?: detected:)? (?P<compute_capability>{VERSION})")),
     Statement(line("skipping CUDA device", r'device="?(?P<gpu_name>[\w ]{1,40}?)"? cc=')),
     Statement(line("(release), REVISION", r"(?P<l4t>R\d\d \(release\), REVISION: \d{1,2}\.\d{1,2})")),
-    Statement(line(("L4T_VERSION=", "L4T "), r"L4T(?:VERSION=|:? +R?)(?P<l4t>[3-9]\d\.\d{1,2}\.\d{1,2})")),
+    Statement(line(("L4T_VERSION=", "L4T "), r"L4T(?:_VERSION=|:? +R?)(?P<l4t>[3-9]\d\.\d{1,2}\.\d{1,2})")),
     Statement(
         line(
             "nvidia-l4t-",
