@@ -7,6 +7,7 @@ from typing import Iterator, Sequence
 
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.log_sources import LogSource
+from jetdoctor.app.memory_evidence import speed_notes
 from jetdoctor.app.own_logs import own_logs
 from jetdoctor.app.provenance import difference
 from jetdoctor.app.run_evidence import completed
@@ -53,7 +54,7 @@ def diagnose(
     verdict = judge_runs(doctor.rules, told)
     runs = [run for log in told for run in log]
     facts = _headline_facts(runs, verdict.leading_run)
-    notes = [*_assumptions(doctor, facts, hosts_own), *verdict.notes]
+    notes = [*_assumptions(doctor, facts, hosts_own), *verdict.notes, *speed_notes(facts)]
     if not verdict.findings and not verdict.unexplained:
         notes += _doubts(runs)
     findings = doctor.with_ignored_lowered(verdict.findings)

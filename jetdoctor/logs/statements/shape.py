@@ -18,7 +18,7 @@ _COUNTS = {
 }
 _BENCH_ROW = r"\| (?P<bench_model>[^|]{1,60}?) +\| +(?P<model_size_mib>\d{1,6}[.,]\d\d [MG]iB) \|.* tg ?\d+ +\|"
 
-MODEL_STATEMENTS = (
+STATEMENTS = (
     *(Statement(line(f": {name} ", rf": {name} += (?P<{fact}>\d{{1,8}})\b")) for name, fact in _COUNTS.items()),
     Statement(line(": n_head_kv ", r"= \[?(?P<log_kv_heads>\d{1,4}(?:, \d{1,4}){0,511})")),
     Statement(line(": arch ", r": arch += (?P<model_architecture>[\w-]{1,40})")),
