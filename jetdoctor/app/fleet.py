@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import threading
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from queue import Empty, SimpleQueue
-from typing import Any, Callable, Sequence
+from queue import SimpleQueue
+from typing import Any, Callable, Sequence, cast
 
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.survey import Survey
-from jetdoctor.app.targets import Target
+from jetdoctor.app.targets import Target, open_host
 from jetdoctor.model import Evidence, Finding, InputError, Report, Skipped, Status
 
 # Below the ten unauthenticated connections that sshd allows by default, should all go through one jump host.
@@ -88,13 +89,11 @@ class Fleet:
 class _Member(Doctor):
     """Before Python 3.12 a cached_property has one lock for all instances, and a slow board would hold up the rest."""
 
-    _board: Survey | None = None
-
     @property
     def board(self) -> Survey:
-        if self._board is None:
-            self._board = vars(Doctor)["board"].func(self)
-        return self._board
+        if "board" not in vars(self):
+            vars(self)["board"] = vars(Doctor)["board"].func(self)
+        return cast(Survey, vars(self)["board"])
 
 
 def diagnose_fleet(
@@ -105,43 +104,44 @@ def diagnose_fleet(
     progress: Callable[[Outcome], None] = lambda outcome: None,
 ) -> Fleet:
     """`progress` hears of each target as it finishes, on the caller's thread."""
-    # A mistyped address, rule or id is the user's to mend, before any target is asked. Prompts would interleave.
-    doctors = [_Member(replace(target, may_prompt=False), rule_folders, ignore) for target in targets]
-    doctors[0].with_ignored_lowered(())
-    waiting: SimpleQueue[int] = SimpleQueue()
+    # A mistyped address, rule or id is the user's to mend, before any target is asked.
+    first = Doctor(Target(no_host=True), rule_folders, ignore)
+    first.with_ignored_lowered(())
+    rules = first.rules
+    for target in targets:
+        open_host(replace(target, bundle=None, no_host=target.no_host or target.bundle is not None))
+    waiting = deque(enumerate(targets))
     finished: SimpleQueue[tuple[int, Outcome]] = SimpleQueue()
-    for position, doctor in enumerate(doctors):
-        doctor.rules = doctors[0].rules
-        waiting.put(position)
+    busy: dict[int, Doctor] = {}
+
+    def outcome_of(position: int, target: Target) -> Outcome:
+        name = target.host or target.bundle or target.root or "this machine"
+        try:
+            with _Member(replace(target, may_prompt=False), rule_folders, ignore) as doctor:  # prompts would interleave
+                busy[position], doctor.rules = doctor, rules
+                return Outcome(name, diagnose(doctor))
+        except InputError as error:
+            return Outcome(name, error=str(error))
+        except Exception as error:  # one strange board never ends the run
+            return Outcome(name, error=f"internal error ({type(error).__name__}: {error})")
+        finally:
+            busy.pop(position, None)
 
     def work() -> None:
-        with suppress(Empty):
+        with suppress(IndexError):
             while True:
-                position = waiting.get_nowait()
-                finished.put((position, _outcome(doctors[position], diagnose)))
+                position, target = waiting.popleft()
+                finished.put((position, outcome_of(position, target)))
 
     outcomes: dict[int, Outcome] = {}
     try:
-        for _ in doctors[:AT_ONCE]:
+        for _ in targets[:AT_ONCE]:
             threading.Thread(target=work, daemon=True).start()
-        while len(outcomes) < len(doctors):
+        while len(outcomes) < len(targets):
             position, outcomes[position] = finished.get()
             progress(outcomes[position])
-    finally:
-        with suppress(Empty):
-            while True:
-                waiting.get_nowait()
-        for doctor in doctors:
+    finally:  # after an interrupt, no ssh stays behind
+        waiting.clear()
+        for doctor in list(busy.values()):
             doctor.__exit__()
-    return Fleet(tuple(outcomes[position] for position in range(len(doctors))))
-
-
-def _outcome(doctor: Doctor, diagnose: Callable[[Doctor], Report]) -> Outcome:
-    name = doctor.host.name if doctor.host else "no host"
-    try:
-        with doctor:
-            return Outcome(name, diagnose(doctor))
-    except InputError as error:
-        return Outcome(name, error=str(error))
-    except Exception as error:  # one strange board never ends the run
-        return Outcome(name, error=f"internal error ({type(error).__name__}: {error})")
+    return Fleet(tuple(outcomes[position] for position in range(len(targets))))

@@ -1,4 +1,4 @@
-"""The logs that a target keeps itself: ollama's journal and the kernel's."""
+"""The logs that a target keeps itself: ollama's journal and the kernel's, or a container's output."""
 
 from __future__ import annotations
 
@@ -22,8 +22,17 @@ def own_logs(doctor: Doctor) -> tuple[list[LogSource], list[Skipped]]:
 
         return [LogSource.of_bytes(LOG_NAME, demo_log(), hosts_own=True)], []
     host = doctor.needed_host("explain without a log")
+    kept = host.kept_logs()
+    sources = [LogSource.of_bytes(log.name, log.data, hosts_own=True) for log in kept if log.data]
+    skipped = [Skipped(log.name, log.failure or "empty") for log in kept if not log.data]
+    if host.stopped:
+        from jetdoctor.app.container_survey import stopped_survey
+
+        vars(doctor)["board"] = stopped_survey(host)
+        skipped.append(Skipped("the container's probes", host.stopped))
+    if host.engine:  # a container has no journal, and the kernel's log tells of its neighbours too
+        return sources, skipped
     snapshot = host.gather([command for commands in LOG_COMMANDS.values() for command in commands])
-    sources, skipped = [], []
     for name, commands in LOG_COMMANDS.items():
         outputs = (snapshot.outputs.get(command.argv) for command in commands)
         data = next(

@@ -7,7 +7,7 @@ from typing import Mapping, Sequence
 
 from jetdoctor.hosts import Host, Request, Snapshot
 from jetdoctor.model import Evidence, Facts, FactSheet, Skipped, Topic
-from jetdoctor.probes import Probe, StrangeReplyError
+from jetdoctor.probes import Probe, StrangeReplyError, container
 
 MAX_ROUND_TRIPS = 3
 
@@ -22,6 +22,10 @@ class Survey:
 
 
 def survey(host: Host, probes: Sequence[Probe]) -> Survey:
+    if host.engine and container.PROBE in probes:
+        from jetdoctor.app.container_survey import survey_container
+
+        return survey_container(host, probes)
     return read_replies(gather(host, probes), probes)
 
 

@@ -22,6 +22,7 @@ class Target:
     demo: bool = False
     no_host: bool = False
     host: str | None = None  # ssh://, docker:// or k8s://
+    bundle: str | None = None
     host_timeout: float = field(default=HOST_TIMEOUT_S, compare=False)  # seconds
     may_prompt: bool = field(default=True, compare=False)  # whether ssh may ask for a password on the terminal
 
@@ -40,7 +41,7 @@ class Target:
 
 
 def open_host(target: Target) -> Host | None:
-    if sum((target.root is not None, target.host is not None, target.demo, target.no_host)) > 1:
+    if sum(name is not None for name in (target.root, target.host, target.bundle)) + target.demo + target.no_host > 1:
         raise InputError("name one target only")
     if target.no_host:
         return None
@@ -50,6 +51,11 @@ def open_host(target: Target) -> Host | None:
         return demo_board()
     if target.host is not None:
         return _remote_host(target.host, target)
+    if target.bundle is not None:
+        from jetdoctor.hosts.bundle import load_bundle
+        from jetdoctor.hosts.bundle_host import BundleHost
+
+        return BundleHost(os.fspath(target.bundle), load_bundle(os.fspath(target.bundle)))
     if target.root is None:
         return LocalHost()
     if not os.path.isdir(target.root):

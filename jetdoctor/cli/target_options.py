@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 
 from jetdoctor.app.targets import HOST_TIMEOUT_S, Target
 from jetdoctor.model import InputError
@@ -24,25 +25,22 @@ def add_target_options(parser: argparse.ArgumentParser) -> None:
         help="give up on a silent host after this long (default: %(default)g)",
     )
     group.add_argument("--root", metavar="DIR", help="a file tree, such as a mounted root; nothing is executed")
+    group.add_argument("--bundle", metavar="FILE", action="append", help="what `jetdoctor collect` stored")
     group.add_argument("--demo", action="store_true", help="the sample board and log that ship with jetdoctor")
     group.add_argument("--no-host", action="store_true", help="no machine: read only the logs and files named")
 
 
 def targets_of(arguments: argparse.Namespace) -> list[Target]:
-    return [
-        Target(
-            root=arguments.root,
-            demo=arguments.demo,
-            no_host=arguments.no_host,
-            host=host,
-            host_timeout=arguments.host_timeout,
-        )
-        for host in dict.fromkeys(arguments.host or [None])
-    ]
+    base = Target(arguments.root, arguments.demo, arguments.no_host, host_timeout=arguments.host_timeout)
+    if arguments.host and arguments.bundle:
+        raise InputError("name one target only, or several of one kind")
+    hosts = [replace(base, host=host) for host in arguments.host or ()]
+    bundles = [replace(base, bundle=bundle) for bundle in arguments.bundle or ()]
+    return list(dict.fromkeys(hosts or bundles or [base]))
 
 
 def target_of(arguments: argparse.Namespace) -> Target:
     target, *others = targets_of(arguments)
     if others:
-        raise InputError("this command takes one --host; check and explain take several")
+        raise InputError("this command takes one --host or --bundle; check and explain take several")
     return target

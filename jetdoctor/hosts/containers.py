@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import errno
+import re
 from typing import BinaryIO, Iterable, Sequence
 
 from jetdoctor.hosts.addresses import Address
 from jetdoctor.hosts.connection import Connection, UnreachableError, complaint_in
-from jetdoctor.hosts.host import Host, KeptLog
+from jetdoctor.hosts.host import Host, KeptLog, not_installed
 from jetdoctor.hosts.process import capture
 from jetdoctor.hosts.requests import Request
 from jetdoctor.hosts.shell import ShellHost
-from jetdoctor.hosts.snapshot import Snapshot
+from jetdoctor.hosts.snapshot import Output, Snapshot
 from jetdoctor.model import InputError
 
 LOG_LINES = 20000
-_LOG_LIMIT = 64 << 20
+LOG_NAME = "container-log"
+_LOG_LIMIT = 16 << 20
+_ENDINGS = (
+    '{range .status.containerStatuses[*]}{.name},{.lastState.terminated.reason},{.state.terminated.reason}{"\\n"}{end}'
+)
+# A program that is killed for memory writes nothing, so the engine's word is added where its log ends.
+_KILLED = b"(the container's state) Reason: OOMKilled\n"
 
 
 def shell_argv(address: Address) -> list[str]:
@@ -24,12 +31,18 @@ def shell_argv(address: Address) -> list[str]:
     return ["kubectl", "exec", "-i", *_pod(address), "--", "sh"]
 
 
-def log_argvs(address: Address) -> dict[str, list[str]]:
-    """Oldest first. Docker keeps all of a container's starts in one log; Kubernetes keeps the last two apart."""
+def log_argv(address: Address, previous: bool = False) -> list[str]:
+    """Docker keeps all of a container's starts in one log; Kubernetes keeps the last two apart."""
     if address.scheme == "docker":
-        return {"container-log": ["docker", "logs", "--tail", str(LOG_LINES), address.name]}
-    logs = ["kubectl", "logs", *_pod(address), f"--tail={LOG_LINES}"]
-    return {"previous-log": [*logs, "--previous"], "container-log": logs}
+        return ["docker", "logs", "--tail", str(LOG_LINES), address.name]
+    return ["kubectl", "logs", *_pod(address), f"--tail={LOG_LINES}", *["--previous"] * previous]
+
+
+def state_argv(address: Address) -> list[str]:
+    """Only the state is asked for: the rest of a description holds the environment."""
+    if address.scheme == "docker":
+        return ["docker", "container", "inspect", "--format", "{{.State.OOMKilled}}", address.name]
+    return ["kubectl", "get", "pod", "-n", address.namespace, address.name, "-o", f"jsonpath={_ENDINGS}"]
 
 
 def _pod(address: Address) -> list[str]:
@@ -60,30 +73,52 @@ class ContainerHost(ShellHost):
 
     def kept_logs(self) -> list[KeptLog]:
         """A container that has crashed, or has no shell, still has logs: it is then marked as stopped."""
-        logs = [self._log(name, argv) for name, argv in log_argvs(self.address).items()]
+        log = self._docker_log() if self.kind == "docker" else self._pod_log()
         try:
             self.connection.ask([])
             self.stopped = None
         except InputError as error:
-            if not any(log.data for log in logs):
+            if not log.data:
                 raise
             self.stopped = error.reason if isinstance(error, UnreachableError) else str(error)
-        # Most containers never crashed, and then the previous log is not missed.
-        return [log for log in logs if "previous terminated container" not in log.failure]
+        return [log]
 
-    def _log(self, name: str, argv: Sequence[str]) -> KeptLog:
+    def _docker_log(self) -> KeptLog:
+        # docker hands on the container's standard error as its own, and that is where the programs log.
+        output = self._client(log_argv(self.address), merged=True)
+        killed = self._client(state_argv(self.address)).stdout.strip() == b"true"
+        return _log_of([(output, killed)])
+
+    def _pod_log(self) -> KeptLog:
+        """Both starts make one log, so that a failure which the second got past is seen to be over."""
+        outputs = [self._client(log_argv(self.address, previous)) for previous in (True, False)]
+        rows = [row.split(",") for row in self._client(state_argv(self.address)).stdout.decode("latin-1").split()]
+        default = re.search(r'Defaulted container "([^"]+)"', outputs[1].stderr.decode("latin-1"))
+        name = self.address.container or (default[1] if default else None)
+        endings = next((row[1:] for row in rows if row[0] == name or len(rows) == 1), [])
+        if outputs[0] == outputs[1]:  # while it waits to be restarted, the last start is both
+            return _log_of([(outputs[1], "OOMKilled" in endings)])
+        return _log_of([(output, ending == "OOMKilled") for output, ending in zip(outputs, [*endings, "", ""])])
+
+    def _client(self, argv: Sequence[str], merged: bool = False) -> Output:
         timeout_s = self.connection.timeout_s
         try:
-            # docker hands on the container's standard error as its own, and that is where the programs log.
-            output = capture(argv, timeout_s, _LOG_LIMIT, merged=self.kind == "docker")
+            return capture(argv, timeout_s, _LOG_LIMIT, merged=merged)
         except TimeoutError:
             raise InputError(f"cannot reach {self.name}: no answer within {timeout_s:g} s") from None
-        except OSError as error:  # opening the shell fails alike, and says so
-            return KeptLog(name, failure=f"{argv[0]}: {error.strerror}")
-        if output.status:
-            reason = complaint_in(output.stderr or output.stdout)
-            return KeptLog(name, failure=reason or f"{argv[0]} ended with status {output.status}")
-        return KeptLog(name, output.stdout) if output.stdout.strip() else KeptLog(name, failure="empty")
+        except OSError:  # opening the shell fails alike, and says why
+            return not_installed(argv[0])
+
+
+def _log_of(starts: Sequence[tuple[Output, bool]]) -> KeptLog:
+    data = b""
+    for output, killed in starts:
+        if not output.status and output.stdout.strip():
+            data += output.stdout.rstrip(b"\n") + b"\n"
+        data += _KILLED * killed
+    latest = starts[-1][0]
+    reason = complaint_in(latest.stderr or latest.stdout) if latest.status else ""
+    return KeptLog(LOG_NAME, data, "" if data else reason or "empty")
 
 
 # What docker, the container runtimes and kubectl say of a container that has ended or has no shell.

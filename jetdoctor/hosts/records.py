@@ -62,6 +62,11 @@ def _paths(records: Sequence[Record], request: Request) -> Snapshot:
         path = record.text
         if record.kind == "denied":
             errors.append((path, OSError(errno.EACCES, os.strerror(errno.EACCES))))
+        elif record.kind == "lines":  # as grep prints them for several files
+            for line in record.content.split(b"\n"):
+                name, _, rest = line.partition(b":")
+                if os.fsdecode(name) in files:
+                    files[os.fsdecode(name)] += rest + b"\n"
         elif record.kind not in ("file", "entry") or "\0" in path or not path_matches(path, request.pattern):
             continue
         elif following.kind == "error":

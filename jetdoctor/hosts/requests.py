@@ -70,3 +70,14 @@ def name_matches(name: str, pattern: str) -> bool:
 def path_matches(path: str, pattern: str) -> bool:
     names, patterns = path.split("/"), pattern.split("/")
     return len(names) == len(patterns) and all(map(name_matches, names, patterns))
+
+
+def covers(wide: str, narrow: str) -> bool:
+    """Whether every path that matches `narrow` matches `wide`. A star is the only wildcard looked into."""
+    wides, narrows = wide.split("/"), narrow.split("/")
+    return len(wides) == len(narrows) and all(map(_covers_name, wides, narrows))
+
+
+def _covers_name(wide: str, narrow: str) -> bool:
+    name = re.sub(r"\[([*?[])\]", r"\1", narrow)
+    return wide == narrow or ((wide == "*" or literal(name) == narrow) and name_matches(name, wide))

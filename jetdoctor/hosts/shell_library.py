@@ -76,11 +76,13 @@ each() {
     action=$1 found=
     expand "" "${2#/}/"
     set -f; set -- $found; set +f
-    [ $# = 0 ] || within $((READ_TIMEOUT_S + $# / 10)) each_path "$@"
+    [ $# = 0 ] || within $((READ_TIMEOUT_S + $# / 10)) "$action" "$@"
 }
 
+# each_path ACTION PATH...
 each_path() {
-    count=0
+    action=$1 count=0
+    shift
     for path; do
         [ $((count += 1)) -le MAX_MATCHES ] || break
         "$action" "$path"
@@ -92,7 +94,8 @@ trying() {
     { complaint=$("$@" 2>&1 >&3); } 3>&1 || record error "${complaint%%"$newline"*}"
 }
 
-read_files() { limit=$2 keep=$3; each read_file "$1"; }
+read_files() { limit=$2 keep=$3; each read_each "$1"; }
+read_each() { each_path read_file "$@"; }
 read_file() {
     record file "$1"
     if [ -d "$1" ]; then record error "is a folder"
@@ -106,7 +109,16 @@ kept_lines() {
     [ -z "$failure" ] || { printf '%s\n' "$failure" >&2; return 1; }
 }
 
-list_paths() { each list_path "$1"; }
+# One grep for a text file of every process, where three programs for each would take seconds.
+search_files() { keep=$3; each search_all "$1"; }
+search_all() {
+    for path; do record file "$path"; done
+    record lines
+    filtered grep -asE -e "$keep" /dev/null "$@"
+}
+
+list_paths() { each list_each "$1"; }
+list_each() { each_path list_path "$@"; }
 list_path() {
     record entry "$1"
     trying filtered describe "$1"
@@ -130,13 +142,15 @@ run_now() {
 """
 ).replace("READ_TIMEOUT_S", str(READ_TIMEOUT_S)).replace("MAX_MATCHES", str(MAX_MATCHES))  # fmt: skip
 
+_TEXT_OF_PROCESSES = ("/proc/[0-9]*/comm", "/proc/[0-9]*/status")
 _NEEDS_ESCAPE = re.compile(rb"[^A-Za-z0-9 _.,:=/+]")
 
 
 def call(request: Request, stdin: bytes = b"") -> str:
     """Return the line that answers `request`. Every word is quoted, and none is evaluated again."""
     if isinstance(request, Read):
-        return shlex.join(["read_files", _shell_glob(request.pattern), str(request.limit), request.keep])
+        reader = "search_files" if request.keep and request.pattern in _TEXT_OF_PROCESSES else "read_files"
+        return shlex.join([reader, _shell_glob(request.pattern), str(request.limit), request.keep])
     if isinstance(request, List):
         return shlex.join(["list_paths", _shell_glob(request.pattern)])
     escaped = _NEEDS_ESCAPE.sub(lambda byte: b"\\%03o" % byte[0][0], stdin).decode()

@@ -35,7 +35,7 @@ class TreeHost(Host):
             if name == "..":
                 resolved = resolved.rpartition("/")[0]
             elif name not in ("", "."):
-                target = self._link_target(resolved, name)
+                target = self.link_target(resolved, name)
                 if target is None:
                     resolved += f"/{name}"
                     continue
@@ -46,9 +46,12 @@ class TreeHost(Host):
                 pending += target.split("/")[::-1]
         return resolved or "/"
 
-    def _link_target(self, folder: str, name: str) -> str | None:
+    def link_target(self, folder: str, name: str) -> str | None:
         """Return where a link leads. Zip files and some git checkouts leave a link as a file that holds its target."""
         location = f"{self.root}{folder}/{name}"
+        # In a live /proc under another root, `self` is this program in its own container, and none of the target's.
+        if self.root and folder == "/proc" and name in ("self", "thread-self") and os.path.islink(location):
+            return "no-such-process"
         try:
             status = os.lstat(location)
             if stat.S_ISLNK(status.st_mode):

@@ -37,7 +37,7 @@ def write_fleet(page: Page, fleet: Fleet, verbose: bool = False) -> None:
     page.gap()
     _write_skipped(page, fleet)
     if fleet.having("problems"):
-        page.entry("note:", "For the evidence and the commands, run it again with one --host.", 6, 0, ("dim", "dim"))
+        page.entry("note:", "For the evidence and the commands, run it again on one target.", 6, 0, ("dim", "dim"))
 
 
 def tally(fleet: Fleet) -> str:

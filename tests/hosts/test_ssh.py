@@ -7,17 +7,17 @@ from jetdoctor.app.targets import Target
 from jetdoctor.hosts import Output
 from jetdoctor.model.vocabulary import VOCABULARY
 from tests.support.command import assert_refused, jetdoctor, report_of
-from tests.support.sshd import free_port, serving, sshd  # noqa: F401
+from tests.support.sshd import free_port, serving
 
 
 @pytest.fixture
-def doctor(sshd, monkeypatch):  # noqa: F811
+def doctor(sshd, monkeypatch):
     monkeypatch.setenv("PATH", sshd.env["PATH"])
     with Doctor(Target(host=sshd.url)) as doctor:
         yield doctor
 
 
-def test_ssh_gives_the_facts_of_the_local_probes_over_one_login(sshd):  # noqa: F811
+def test_ssh_gives_the_facts_of_the_local_probes_over_one_login(sshd):
     def stable(report):
         return {name: value for name, value in report["facts"].items() if VOCABULARY[name].life == "machine"}
 
@@ -39,12 +39,12 @@ def test_execute_carries_any_bytes_both_ways(doctor):
     assert doctor.host.execute(["sh", "-c", "cat; echo oops >&2; exit 3"], data) == Output(3, data, b"oops\n")
 
 
-def test_a_closed_port_is_refused_in_sshs_words(sshd):  # noqa: F811
+def test_a_closed_port_is_refused_in_sshs_words(sshd):
     done = jetdoctor("check", "--host", f"ssh://board:{free_port()}", **sshd.env)
     assert_refused(done, "cannot reach ssh://board:", "Connection refused")
 
 
-def test_a_port_that_never_speaks_is_given_up(sshd):  # noqa: F811
+def test_a_port_that_never_speaks_is_given_up(sshd):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"ssh://board:{silent.getsockname()[1]}"
         assert_refused(jetdoctor("check", "--host", url, "--host-timeout", "1", **sshd.env), f"cannot reach {url}")

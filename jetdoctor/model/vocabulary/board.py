@@ -63,4 +63,10 @@ TERMS = {
     "disk_fullest": Term("text", "now", "that file system's mount point"),
     "in_container": Term("flag", "machine", "whether the target is a container"),
     "container": Term("text", "machine", "docker, podman, kubernetes or other"),
+    "host_l4t": Term("version", "machine", "the L4T release of the machine that runs the container"),
+    "host_libcuda": Term("flag", "machine", "whether that machine has the driver's libcuda"),
+    "host_ptx_jit": Term("flag", "machine", "whether that machine has the driver's PTX JIT library"),
+    "host_ptx_jit_path": Term("text", "machine", "where that library is"),
+    "host_gpu_nodes": Term("flag", "now", "whether that machine has the GPU's device nodes"),
+    "host_lists_ptx_jit": Term("flag", "machine", "whether NVIDIA's runtime there is told to mount that library"),
 }
