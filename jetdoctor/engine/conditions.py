@@ -57,6 +57,18 @@ def parse_condition(source: str, kinds: Mapping[str, Kind]) -> Condition:
         raise ConditionError(f"cannot read the condition `{source}`") from None
 
 
+def deferred_condition(source: str, kinds: Mapping[str, Kind]) -> Condition:
+    """Parse at the first use. Most conditions belong to advice that a given run never needs."""
+    parsed: list[Condition] = []
+
+    def evaluate(facts: Facts) -> Any:
+        if not parsed:
+            parsed.append(parse_condition(source, kinds))
+        return parsed[0].evaluate(facts)
+
+    return Condition(" ".join(source.split()), evaluate)
+
+
 def unknown_fact(name: str, kinds: Mapping[str, Kind]) -> ConditionError:
     return ConditionError(f"no fact is named `{name}`{suggestion(name, kinds)}", name)
 

@@ -32,7 +32,7 @@ def load_rules(built_in: Folder, users: Sequence[Folder] = ()) -> RuleSet:
     rules: dict[str, Rule] = {}
     sources: dict[str, Document] = {}
     for folder in (built_in, *users):
-        documents = list(_documents(folder, _MAX_DEPTH))
+        documents = list(_documents(folder, _MAX_DEPTH, tested=folder is built_in))
         for topic, document in documents:
             if topic == ADVICE_FOLDER:
                 advice = parse_advice(document, advice)
@@ -42,7 +42,7 @@ def load_rules(built_in: Folder, users: Sequence[Folder] = ()) -> RuleSet:
                 rule = parse_rule(document, topic, advice)
                 if rule.id in own:
                     raise document.error(f"the id `{rule.id}` is taken by {own[rule.id].path}", f'"{rule.id}"')
-                if folder is not built_in:  # the tests compile ours; doing it here would slow every start
+                if not document.tested:
                     _compile_patterns(rule, document)
                 own[rule.id], sources[rule.id] = rule, document
         rules.update(own)
@@ -53,7 +53,7 @@ def load_rules(built_in: Folder, users: Sequence[Folder] = ()) -> RuleSet:
     return RuleSet(rules)
 
 
-def _documents(folder: Folder, depth: int) -> Iterator[tuple[str, Document]]:
+def _documents(folder: Folder, depth: int, tested: bool) -> Iterator[tuple[str, Document]]:
     entry = folder
     try:
         for entry in sorted(folder.iterdir(), key=lambda child: child.name):
@@ -63,9 +63,9 @@ def _documents(folder: Folder, depth: int) -> Iterator[tuple[str, Document]]:
                 data = entry.read_bytes()
                 if len(data) > MAX_RULE_BYTES:
                     raise InputError(f"{entry}: a rule file may have {MAX_RULE_BYTES >> 20} MiB at most")
-                yield folder.name, Document(str(entry), data.decode("utf-8-sig"))
+                yield folder.name, Document(str(entry), data.decode("utf-8-sig"), tested)
             elif depth and entry.is_dir():
-                yield from _documents(entry, depth - 1)
+                yield from _documents(entry, depth - 1, tested)
     except OSError as error:
         raise InputError(f"cannot read rules from {entry}: {error.strerror}") from None
     except UnicodeDecodeError:

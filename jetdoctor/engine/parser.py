@@ -6,7 +6,14 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Callable, Mapping, TypeVar
 
-from jetdoctor.engine.conditions import ALWAYS, Condition, ConditionError, parse_condition, unknown_fact
+from jetdoctor.engine.conditions import (
+    ALWAYS,
+    Condition,
+    ConditionError,
+    deferred_condition,
+    parse_condition,
+    unknown_fact,
+)
 from jetdoctor.engine.rule import Clue, Example, Remedy, Rule, Text, Trigger
 from jetdoctor.engine.tables import Document, Table
 from jetdoctor.engine.templates import check_template
@@ -121,7 +128,10 @@ class _Reader:
     advice: Advice
 
     def condition(self, table: Table, key: str = "when") -> Condition:
-        return self._checked(parse_condition, table, table.get(key, str)) if key in table.values else ALWAYS
+        if key not in table.values:
+            return ALWAYS
+        parse = deferred_condition if table.document.tested else parse_condition
+        return self._checked(parse, table, table.get(key, str))
 
     def fact_names(self, table: Table) -> tuple[str, ...]:
         for name in table.strings("show"):

@@ -24,6 +24,7 @@ _TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", dict: 
 class Document:
     path: str
     text: str
+    tested: bool = False  # the tests have checked its conditions and patterns, so a start need not
 
     def root(self) -> Table:
         try:

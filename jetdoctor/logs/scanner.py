@@ -9,6 +9,11 @@ from typing import Callable, Iterator, List, NamedTuple, Sequence, Tuple
 # How far from a literal its line is read. It bounds every regular expression's work.
 REACH = 2048
 
+# Up to this size, looking for each literal in turn costs less than building an automaton.
+_SHORT_LOG_BYTES = 32 * 1024
+# A DFA is the fastest automaton, and takes about 400 bytes for each byte of the literals.
+_MAX_DFA_LITERAL_BYTES = 48 * 1024
+
 Matches = List[Tuple[int, int, int]]
 
 
@@ -20,7 +25,14 @@ class Found(NamedTuple):
 
 class Scanner:
     def __init__(self, literals: Sequence[str]) -> None:
-        self._find = _finder(tuple(literal.encode() for literal in literals))
+        self._needles = tuple(literal.encode() for literal in literals)
+        self._bytes_seen = 0
+
+    def _find(self, block: bytes) -> Matches:
+        self._bytes_seen += len(block)
+        if self._bytes_seen <= _SHORT_LOG_BYTES:
+            return _find_each(self._needles, block)
+        return _finder(self._needles)(block)
 
     def lines(self, block: bytes) -> Iterator[Found]:
         """Yield the bounds of each line that holds a literal, with the literals' indexes."""
@@ -50,13 +62,14 @@ def _line_end(block: bytes, position: int) -> int:
     return end
 
 
-@lru_cache(maxsize=1)  # several logs share one automaton
+@lru_cache(maxsize=1)  # several logs share one
 def _finder(needles: tuple[bytes, ...]) -> Callable[[bytes], Matches]:
     try:
         from ahocorasick_rs import BytesAhoCorasick, Implementation
     except ImportError:  # the single-file build cannot load native modules
         return lambda block: _find_each(needles, block)
-    automaton = BytesAhoCorasick(needles, implementation=Implementation.DFA)
+    small = sum(map(len, needles)) <= _MAX_DFA_LITERAL_BYTES
+    automaton = BytesAhoCorasick(needles, implementation=Implementation.DFA if small else Implementation.ContiguousNFA)
     return lambda block: automaton.find_matches_as_indexes(block, overlapping=True)
 
 

@@ -135,10 +135,10 @@ def test_an_error_at_the_end_of_a_huge_line_is_found():
 
 
 def test_the_scanner_without_its_native_module_finds_the_same(monkeypatch):
-    expected = runs_of(JOURNAL)
+    expected = runs_of(JOURNAL * 30)  # long enough for the automaton
     monkeypatch.setitem(sys.modules, "ahocorasick_rs", None)
     monkeypatch.setattr(scanner, "_finder", scanner._finder.__wrapped__)
-    assert runs_of(JOURNAL) == expected
+    assert runs_of(JOURNAL * 30) == expected
 
 
 NO_LOGS = {
