@@ -5,7 +5,7 @@
   gather_facts: false
   vars:
     jetdoctor_command: jetdoctor
-    jetdoctor_folder: "{{ lookup('ansible.builtin.env', 'PWD') }}/jetdoctor-results"
+    jetdoctor_folder: "{{ lookup('ansible.builtin.env', 'PWD') or playbook_dir }}/jetdoctor-results"
     jetdoctor_ignore: []
     jetdoctor_fail_on_problems: true
     jetdoctor_check: "{{ jetdoctor_command }} check {{ jetdoctor_ignore | map('quote') | map('regex_replace', '^', '--ignore ') | join(' ') }}"

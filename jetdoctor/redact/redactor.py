@@ -11,6 +11,7 @@ from jetdoctor.redact.steps import GUARD, PublicText, Step
 
 SHORTEST_NAME = 3
 _MAX_NAMES = 256
+_LONGEST_RUN = 512
 _ALIAS = re.compile("(U|USER|HOST|NAME|EMAIL|ADDRESS|SERIAL|UUID|SECRET)[0-9]{0,4}")
 _PRINTABLE_RUN = re.compile(rb"[ -~]{4,}")
 
@@ -94,7 +95,13 @@ class Redactor:
 @lru_cache(maxsize=256)
 def _compiled(step: Step) -> tuple[re.Pattern[str], re.Pattern[str]]:
     hints = [_FINER_HINTS.get(hint) or re.escape(hint) for hint in step.hints.split()]
-    return re.compile("|".join(hints)), re.compile(step.expression)
+    bounded = step._replace(before=_bounded(step.before), value=_bounded(step.value) if step.after else step.value)
+    return re.compile("|".join(hints)), re.compile(bounded.expression)
+
+
+def _bounded(expression: str) -> str:
+    """Python backtracks where sed does not: on a huge line, a run that something must follow would take minutes."""
+    return re.sub(r"\]([*+])", lambda run: f"]{{{int(run[1] == '+')},{_LONGEST_RUN}}}", expression)
 
 
 # Nearly every line has a dot; few have four numbers in a row.

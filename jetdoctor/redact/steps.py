@@ -77,7 +77,7 @@ _SECRET_NAME = (
 )
 _SECRET_HINTS = "token secret pass credential psk key _pwd _auth _pat"
 _TOKEN_SHAPES = (
-    "hf_[A-Za-z0-9]{12,}|gh[pousr]_[A-Za-z0-9]{16,}|A[KS]IA[0-9A-Z]{16}|eyJ[A-Za-z0-9_-]{8,}[.][A-Za-z0-9_.-]{8,}"
+    "hf_[A-Za-z0-9]{12,}|gh[pousr]_[A-Za-z0-9]{16,}|A[KS]IA[0-9A-Z]{16}|eyJ[A-Za-z0-9_.-]{24,}"
     "|(github_pat_|sk-|nvapi-|glpat-|xox[abprs]-|tskey-|AIza|pypi-|dckr_pat_)[A-Za-z0-9_-]{16,}"
 )
 
@@ -138,6 +138,9 @@ def hosts(public: PublicText) -> tuple[Step, ...]:
     sites = "|".join(site.replace(".", "[.]") for site in sorted(public.sites))
     return (
         Step("", "://", "://", f"([a-z0-9-]+[.])*({sites})", "$|[^A-Za-z0-9.-]|[.]$|[.] "),
+        Step("", "localhost", "[=:]", "localhost", "$|[ :\"']"),
+        Step("HOST", "no_proxy", f"({_any_case('no_proxy')})[=:]({_QUOTE})?", "[A-Za-z0-9*.][A-Za-z0-9*.,:/_-]+"),
+        Step("HOST", "proxy _host", f"({_any_case('proxy')}|OLLAMA_HOST)[=:]({_QUOTE})?", _HOST, ":[0-9]|$|[ \"']"),
         Step("", "unix npipe", "(unix|npipe):/", "/"),
         Step("HOST", "://", f"://({GUARD}SECRET[0-9]*@)?", _HOST),
         Step("HOST", "@", f"{GUARD}SECRET[0-9]*@", _HOST),

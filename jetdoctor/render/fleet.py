@@ -18,10 +18,13 @@ def write_fleet(page: Page, fleet: Fleet, verbose: bool = False) -> None:
         finding = group.finding
         if finding.is_problem or verbose:
             indent = _write_row(page, finding.severity, SEVERITY_STYLES[finding.severity], group.targets, finding.id)
-            titles = {f.title for t in group.targets for f in fleet.reports[t].findings if f.id == finding.id}
-            page.paragraph(finding.title + (" (on the first; the others differ)" if len(titles) > 1 else ""), indent)
+            alike = [f for target in group.targets for f in fleet.reports[target].findings if f.id == finding.id]
+            differ = any(other.title != finding.title for other in alike)
+            page.paragraph(finding.title + (" (on the first; the others differ)" if differ else ""), indent)
             for fix in finding.fixes[:1]:
-                page.paragraph(f"fix: {fix.title}", indent, "green")
+                # A title that ends in a colon says nothing without its lines.
+                if not fix.title.endswith(":") and all(fix.title in [f.title for f in other.fixes] for other in alike):
+                    page.paragraph(f"fix: {fix.title}", indent, "green")
             _write_targets(page, group.targets, indent)
     unexplained = [target for target, report in fleet.reports.items() if report.unexplained]
     if unexplained:

@@ -171,3 +171,14 @@ def test_the_real_clients_know_every_flag(tmp_path, url):
 
     assert [parses(argv) for argv in (shell_argv(address), log_argv(address, True), state_argv(address))] == [True] * 3
     assert not parses([*shell_argv(address)[:2], "--no-such-flag", *shell_argv(address)[2:]])
+
+
+@pytest.mark.parametrize(("url", "remedy"), [(DOCKER_URL, "--runtime nvidia"), (POD_URL, "runtimeClassName: nvidia")])
+def test_fix_changes_nothing_in_a_container_and_prints_what_would(tmp_path, url, remedy):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in (tmp_path / "container").rglob("*")}
+
+    engines = container(tmp_path, "ptxjit")
+    before = files()
+    assert remedy in jetdoctor("fix", "--yes", "--host", url, **engines.env).stdout
+    assert files() == before

@@ -1,4 +1,4 @@
-"""Python on this machine, dash with GNU's tools, and BusyBox must give the same replies."""
+"""Python on this machine, dash and bash with GNU's tools, and BusyBox must give the same replies."""
 
 import os
 import random
@@ -29,14 +29,14 @@ FILES = {
 }
 
 
-@pytest.fixture(params=["python", "dash", "busybox"])
+@pytest.fixture(params=["python", "dash", "bash", "busybox"])
 def host(request, tmp_path_factory):
     if request.param == "python":
         yield LocalHost()
         return
     if not shutil.which(request.param):
         pytest.skip(f"needs {request.param}")
-    argv = ["dash"]
+    argv = [request.param]
     if request.param == "busybox":
         applets = tmp_path_factory.mktemp("applets")
         for name in ("sh", "echo", *TOOLS):

@@ -1,4 +1,9 @@
+import os
+import pty
+import select
+import shutil
 import socket
+import subprocess
 
 import pytest
 
@@ -6,8 +11,10 @@ from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.targets import Target
 from jetdoctor.hosts import Output
 from jetdoctor.model.vocabulary import VOCABULARY
-from tests.support.command import assert_refused, jetdoctor, report_of
-from tests.support.sshd import free_port, serving
+from tests.support.command import COMMAND, assert_refused, environment, jetdoctor, report_of
+from tests.support.programs import LLAMA_BIN, MODEL, needs_programs
+from tests.support.sshd import free_port, serving, write_program
+from tests.support.trees import DEMO_LOG
 
 
 @pytest.fixture
@@ -61,3 +68,46 @@ def test_an_alias_made_for_interactive_use_and_a_chatty_login_do_no_harm(tmp_pat
     with serving(tmp_path, settings="ForceCommand echo Welcome; echo note >&2; exec $SSH_ORIGINAL_COMMAND") as server:
         server.config.write_text(server.config.read_text() + "RequestTTY force\nRemoteCommand tmux attach\n")
         assert "mem_total_mib" in report_of("check", "--host", server.url, **server.env)["facts"]
+
+
+@pytest.mark.skipif(not shutil.which("setsid"), reason="needs setsid")
+def test_on_a_terminal_ssh_asks_about_a_new_host_key_itself(tmp_path):
+    with serving(tmp_path) as server:
+        (tmp_path / "known_hosts").write_text("")
+        server.config.write_text(server.config.read_text().replace("Checking yes", "Checking ask"))
+        keyboard, terminal = pty.openpty()
+        argv = ["setsid", "--ctty", "--wait", *COMMAND, "check", "--json", "--host", server.url]
+        with subprocess.Popen(argv, stdin=terminal, stdout=subprocess.PIPE, env=environment(**server.env)) as child:
+            shown = b""
+            while b"(yes/no" not in shown:
+                assert select.select([keyboard], [], [], 60)[0], shown
+                shown += os.read(keyboard, 4096)
+            os.write(keyboard, b"yes\n")
+            assert b"mem_total_mib" in child.communicate(timeout=120)[0]
+        os.close(keyboard)
+        os.close(terminal)
+
+
+def test_explain_fetches_the_boards_own_logs(tmp_path):
+    write_program(tmp_path / "tools/journalctl", f'#!/bin/sh\ncase $* in *"--unit ollama") cat {DEMO_LOG} ;; esac\n')
+    write_program(tmp_path / "tools/dmesg", "#!/bin/sh\nexit 1\n")
+    with serving(tmp_path, settings=f"SetEnv PATH={tmp_path}/tools:/usr/bin:/bin") as server:
+        report = report_of("explain", "--host", server.url, **server.env)
+    assert report["findings"][0]["evidence"][0]["source"] == "ollama-journal"
+    assert "kernel-log" in [skipped["probe"] for skipped in report["skipped"]]
+
+
+@needs_programs
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        (("inspect", LLAMA_BIN / "llama-server", "--gpu", "8.7"), ("machine", "runs")),
+        (("fit", MODEL, "--board", "orin-nano-8gb"), ("weights_mib", "kv_mib", "max_ctx")),
+    ],
+    ids=["inspect", "fit"],
+)
+def test_a_binary_and_a_model_read_over_one_login_are_judged_alike(sshd, command, names):
+    before = sshd.logins()
+    remote, local = report_of(*command, "--host", sshd.url, **sshd.env), report_of(*command)
+    assert [remote["facts"][name] for name in names] == [local["facts"][name] for name in names]
+    assert sshd.logins() - before == 1
