@@ -10,7 +10,7 @@ from jetdoctor.hosts.bundle_format import DamageError, read_records
 from jetdoctor.hosts.host import KeptLog
 from jetdoctor.hosts.recording import FileParts, Recording
 from jetdoctor.hosts.records import Record, records_of, reply_in
-from jetdoctor.hosts.requests import Command, List, Read, Request
+from jetdoctor.hosts.requests import Command, List, Read, Request, name_matches
 from jetdoctor.model import InputError
 
 # Each record that starts a group, and those that may follow it.
@@ -21,6 +21,7 @@ _GROUPS = {
     **dict.fromkeys(("made", "redacted", "engine", "stopped", "side"), ()),
 }
 _MAX_REQUESTS = 20_000
+_MAX_STARS = 3
 
 
 def asking(request: Request) -> str:
@@ -38,13 +39,24 @@ def request_in(text: str) -> Request:
     except (ValueError, TypeError, RecursionError):
         kind, fields = "", []
     types = [type(field) for field in fields]
-    if kind == "read" and types == [str, int, str]:
+    if kind == "read" and types == [str, int, str] and _is_plain_glob(fields[0]):
         return Read(*fields)
-    if kind == "list" and types == [str]:
+    if kind == "list" and types == [str] and _is_plain_glob(fields[0]):
         return List(*fields)
     if kind == "run" and types[:2] in ([int, int], [float, int]) and set(types[2:]) == {str}:
         return Command(tuple(fields[2:]), *fields[:2])
     raise DamageError(f"`ask {text[:60]}` is no request")
+
+
+def _is_plain_glob(pattern: str) -> bool:
+    """Matching takes time to the power of the stars, and some ranges do not compile."""
+    names = pattern.split("/")
+    try:
+        for name in names:
+            name_matches("", name)
+    except re.error:
+        return False
+    return all(name.replace("[*]", "").count("*") <= _MAX_STARS for name in names)
 
 
 def bundle_records(recording: Recording) -> Iterator[Record]:

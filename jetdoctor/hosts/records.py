@@ -12,6 +12,7 @@ from jetdoctor.hosts.requests import Command, Read, Request, path_matches
 from jetdoctor.hosts.snapshot import KINDS, Entry, Output, Snapshot
 
 _STAT = re.compile(rb"([0-9a-f]{1,4}) ([0-9]{1,19}) ([0-9]{1,10}) ([0-9]{1,10})\n(/[^\0]*)?", re.DOTALL)
+_LONGEST_NAME = 255
 _TYPE_BITS = {kind: bits for bits, kind in KINDS.items()}
 
 
@@ -58,6 +59,7 @@ def _paths(records: Sequence[Record], request: Request) -> Snapshot:
     files: dict[str, bytes] = {}
     entries: dict[str, Entry] = {}
     errors: list[tuple[str, OSError]] = []
+    rows: dict[str, list[bytes]] = {}
     for record, following in zip(records, [*records[1:], Record("")]):
         path = record.text
         if record.kind == "denied":
@@ -65,9 +67,8 @@ def _paths(records: Sequence[Record], request: Request) -> Snapshot:
         elif record.kind == "lines":  # as grep prints them for several files
             for line in record.content.split(b"\n"):
                 name, _, rest = line.partition(b":")
-                if os.fsdecode(name) in files:
-                    files[os.fsdecode(name)] += rest + b"\n"
-        elif record.kind not in ("file", "entry") or "\0" in path or not path_matches(path, request.pattern):
+                rows.setdefault(os.fsdecode(name), []).append(rest + b"\n")
+        elif record.kind not in ("file", "entry") or not _is_asked(path, request.pattern):
             continue
         elif following.kind == "error":
             errors.append((path, error_in(following.text, path)))
@@ -79,4 +80,10 @@ def _paths(records: Sequence[Record], request: Request) -> Snapshot:
             entries[path] = Entry.of_stat(int(found[1], 16), int(found[2]), int(found[3]), int(found[4]), real_path)
         else:
             errors.append((path, OSError(errno.EIO, "stat gave a strange answer")))
+    files.update({path: b"".join(lines) for path, lines in rows.items() if path in files})
     return Snapshot(files, entries, failures=first_failure(request, errors))
+
+
+def _is_asked(path: str, pattern: str) -> bool:
+    possible = "\0" not in path and max(map(len, path.split("/"))) <= _LONGEST_NAME
+    return possible and path_matches(path, pattern)

@@ -89,6 +89,7 @@ REFUSED = {
     "flipped-bit": (lambda text: flipped(gzip.compress(text)), "damaged"),
     "stray-line": (lambda text: text.replace(b"\nask ", b"\nhello\nask ", 1), "`hello` is out of place"),
     "bad-request": (lambda text: text.replace(b'["read", ', b'["read", 7, ', 1), "is no request"),
+    "costly-glob": (lambda text: text[:-4] + b'ask ["list", "/*a*a*a*a*b"]\nend\n', "is no request"),
     "bad-bytes": (lambda text: text[:-4] + b"opened 9 /m\nrange 0\n=!!\nend\n", "are corrupt"),
     "bad-size": (lambda text: text[:-4] + b"opened -1 /m\nend\n", "`-1` is no size"),
     "hollow": (lambda text: b"jetdoctor-bundle 1\nredacted yes\nend\n", "holds no reply"),
