@@ -172,7 +172,12 @@ def open_feeds(doctor: Doctor, paths: Sequence[str]) -> tuple[list[Feed], list[S
 
 def _own_feeds(doctor: Doctor) -> tuple[list[Feed], list[Skipped]]:
     sources, unread = own_logs(doctor)
-    journal = JournalFeed(doctor.needed_host("following the journal"))
+    host = doctor.needed_host("following the journal")
+    if host.engine:
+        tool = "docker" if host.engine == "docker" else "kubectl"
+        once = Skipped("new lines", f"a container's log is read once; to follow it, pipe in `{tool} logs -f`")
+        return list(map(FinishedFeed, sources)), [*unread, once]
+    journal = JournalFeed(host)
     if journal.trouble:
         return list(map(FinishedFeed, sources)), unread
     return [journal, *(FinishedFeed(source) for source in sources if source.name != JOURNAL)], unread

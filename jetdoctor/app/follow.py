@@ -65,15 +65,18 @@ class FollowedLog:
     def advance(self) -> bool:
         """Take in the next piece. Returns whether anything changed."""
         try:
-            chunk = b"" if self.feed.finished else self.feed.read()
-            if chunk:
-                self._take(chunk)
+            return self._read_on()
         except StartedOverError:
             self._begin()
             self.restarts += 1
             return True
         except OSError as error:
             raise InputError(f"cannot read {self.feed.name}: {(error.strerror or str(error)).lower()}") from None
+
+    def _read_on(self) -> bool:
+        chunk = b"" if self.feed.finished else self.feed.read()
+        if chunk:
+            self._take(chunk)
         return bool(chunk)
 
     def _take(self, chunk: bytes) -> None:
@@ -124,12 +127,17 @@ class Follower(Generic[Log]):
             changes = [log.advance() for log in self.logs]
             self.caught_up = not any(changes)
             grew = grew or any(changes)
-        if self._judged is None:
+        judged = self._judged
+        if judged is None:
             return self._judge(quiet=True) if self.caught_up else None
         if not grew or self.finished:
-            return self._judge(quiet=True) if self._unjudged_since or grew or self._gaps() != self._judged[1] else None
+            return self._judge(quiet=True) if self._unjudged_since or grew or self._gaps() != judged[1] else None
         self._unjudged_since = self._unjudged_since or start
         return self._judge(quiet=False) if start - self._unjudged_since >= _LONGEST_WAIT_S else None
+
+    def judge_again(self) -> None:
+        """Have the next turn end in a report, as when the board has changed."""
+        self._judged = None
 
     def close(self) -> None:
         for log in self.logs:
@@ -146,7 +154,8 @@ class Follower(Generic[Log]):
         if state == self._judged:  # most lines of a busy server change nothing
             return None
         self._judged = state
-        report = diagnose(self._doctor, runs, all(log.feed.hosts_own for log in self.logs), self._binary)
+        hosts_own = all(log.feed.hosts_own for log in self.logs)
+        report = diagnose(self._doctor, runs, hosts_own, self._binary) if runs else Report()
         return replace(report, skipped=(*gaps, *report.skipped))
 
     def _gaps(self) -> tuple[Skipped, ...]:

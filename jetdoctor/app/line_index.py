@@ -41,7 +41,7 @@ class LineIndex:
         count = min(count, self.line_count - first + 1)
         while len(found) < count:
             start = self._start_of(first + len(found))
-            data = self._read(start, BLOCK_BYTES)
+            data = self.read(start, BLOCK_BYTES)
             if not data:  # the file has shrunk
                 break
             pieces = data.split(b"\n", count - len(found))
@@ -59,7 +59,7 @@ class LineIndex:
         for start, size in (window for span in spans for window in _windows(*span, len(needle), backwards)):
             if stop():
                 break
-            data = self._read(start, size)
+            data = self.read(start, size)
             data = data.lower() if needle == needle.lower() else data
             position = data.rfind(needle) if backwards else data.find(needle)
             if position >= 0:
@@ -72,15 +72,15 @@ class LineIndex:
         if line > self.line_count:
             return self.size
         block = bisect_left(self._feeds_before, line - 1) - 1
-        data = self._read(block * BLOCK_BYTES, BLOCK_BYTES)
+        data = self.read(block * BLOCK_BYTES, BLOCK_BYTES)
         rest = data.split(b"\n", line - 1 - self._feeds_before[block])[-1]
         return block * BLOCK_BYTES + len(data) - len(rest)
 
     def _line_at(self, offset: int) -> int:
         block, inside = divmod(offset, BLOCK_BYTES)
-        return 1 + self._feeds_before[block] + self._read(offset - inside, inside).count(b"\n")
+        return 1 + self._feeds_before[block] + self.read(offset - inside, inside).count(b"\n")
 
-    def _read(self, offset: int, size: int) -> bytes:
+    def read(self, offset: int, size: int) -> bytes:
         # Not mmap: a mapped file that is truncated kills its reader with SIGBUS.
         return os.pread(self._file.fileno(), max(0, min(size, self.size - offset)), offset)
 

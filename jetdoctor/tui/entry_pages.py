@@ -1,0 +1,69 @@
+"""The page beside each row of the Diagnosis tab."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from jetdoctor.model import Finding, Report
+from jetdoctor.render.findings import write_evidence, write_finding, write_list
+from jetdoctor.render.page import Page
+from jetdoctor.render.report import write_findings, write_remarks, write_topics
+from jetdoctor.tui.entries import KINDS, Entry
+from jetdoctor.tui.examination import Examination
+
+_ROOMY = 80
+
+
+def write_entry(entry: Entry, examination: Examination, page: Page) -> None:
+    if entry.report is None:
+        write = _write_error if entry.origin else _write_summary
+        write(page, entry, examination)
+        return
+    if entry.finding and page.width < _ROOMY:
+        _write_advice_first(page, entry.finding)
+    elif entry.finding:
+        write_finding(page, entry.finding, verbose=True)
+    else:
+        write_findings(page, replace(entry.report, findings=()), verbose=True)
+    if entry.origin == "log":  # what was assumed bears on each of its findings
+        write_remarks(page, entry.report)
+
+
+def _write_advice_first(page: Page, finding: Finding) -> None:
+    """In a narrow box the quoted lines alone would fill the first screen."""
+    write_finding(page, replace(finding, evidence=(), symptoms=(), sources=()), verbose=True)
+    if finding.evidence:
+        page.gap()
+        page.line("  ", ("Evidence", "bold"))
+    write_evidence(page, finding.evidence, finding.symptoms)
+    page.gap()
+    write_list(page, "Sources", finding.sources)
+
+
+def _write_error(page: Page, entry: Entry, examination: Examination) -> None:
+    page.paragraph(f"The {entry.origin} could not be read.", style=KINDS[entry.kind][1])
+    page.gap()
+    page.paragraph(entry.title)
+    page.gap()
+    page.paragraph("Press r to try again.")
+
+
+def _write_summary(page: Page, entry: Entry, examination: Examination) -> None:
+    mark, style = KINDS[entry.kind]
+    if entry.kind != "checked":
+        words = f"All clear: {entry.title}." if entry.kind == "all clear" else f"{entry.title.capitalize()}."
+        page.paragraph(f"{mark} {words}", style=style)
+        page.gap()
+    if examination.board:
+        write_topics(page, examination.board.topics, verbose=False)
+        write_remarks(page, examination.board)
+    page.gap()
+    written = [log for log in examination.logs if log.has_text]
+    for log in written:
+        progress = f", {log.percent_read}% diagnosed" if examination.reading else ""
+        page.entry("log:", f"{log.feed.name}, {log.index.line_count:,} lines{progress}", 5, 0)
+    if examination.verdict:
+        write_remarks(page, examination.verdict)
+    elif not written and not examination.reading:
+        page.paragraph("No log was read. Press o to open one.")
+        write_remarks(page, Report(skipped=tuple(examination.unread)))

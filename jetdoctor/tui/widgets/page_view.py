@@ -1,0 +1,109 @@
+"""A scrolling view on a page that the command line's own renderers write."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Callable, ClassVar, Sequence
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import BindingType
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from jetdoctor.render.page import Page
+from jetdoctor.tui.keys import key
+
+Writer = Callable[[Page], None]
+
+
+class PageView(ScrollView, can_focus=True):
+    DEFAULT_CSS = """
+    PageView { overflow-x: hidden; }
+    PageView.box { width: 1fr; padding-left: 1; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("j", "scroll_down"),
+        key("k", "scroll_up"),
+    ]
+
+    @dataclass
+    class LinkClicked(Message):
+        position: int
+
+    def __init__(self, title: str = "", id: str | None = None, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self.border_title = title or None
+        self._write: Writer = lambda page: None
+        self._links: Sequence[str] = ()
+        self._rows: list[Strip] = []
+        self._laid_out_for = 0
+
+    @property
+    def text(self) -> str:
+        return "\n".join(row.text for row in self._rows)
+
+    def show(self, write: Writer, links: Sequence[str] = (), keep_place: bool = False) -> None:
+        """`links` are labels that can be clicked, where they start a line."""
+        self._write, self._links = write, links
+        self._lay_out(self._laid_out_for)
+        if not keep_place:
+            self.scroll_to(y=0, animate=False, immediate=True)
+
+    def show_problem(self, message: str) -> None:
+        self.show(lambda page: page.paragraph(f"✖ {message}", style="bold yellow"))
+
+    def turn_page(self, pages: int) -> None:
+        self.scroll_relative(y=pages * max(1, self.size.height - 2), animate=False)
+
+    def on_click(self, event: events.Click) -> None:
+        if "link" in event.style.meta:
+            self.post_message(self.LinkClicked(event.style.meta["link"]))
+
+    def on_resize(self) -> None:
+        self._fit(self.size.width)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._fit(self.size.width or width)
+        return len(self._rows)
+
+    def render_line(self, y: int) -> Strip:
+        y += self.scroll_offset.y
+        row = self._rows[y] if y < len(self._rows) else Strip([])
+        return row.adjust_cell_length(self.size.width, Style()).apply_style(self.rich_style)
+
+    def _fit(self, width: int) -> None:
+        if width - 1 != self._laid_out_for:  # one cell is the scroll bar's
+            self._lay_out(width - 1)
+
+    def _lay_out(self, width: int) -> None:
+        self._laid_out_for = width
+        if width < 1:
+            return
+        page = Page(width)
+        self._write(page)
+        console = self.app.console
+        lines = (self._linked(line) for line in page.text().split("\n", allow_blank=True))
+        self._rows = [Strip(row.render(console)) for line in lines for row in self._folded(line, width)]
+        self.virtual_size = Size(width, len(self._rows))
+        self.refresh()
+
+    def _linked(self, line: Text) -> Text:
+        words = line.plain.lstrip()
+        for position, label in enumerate(self._links):
+            if f"{words} ".startswith(f"{label} "):
+                start = len(line) - len(words)
+                line.stylize(Style(underline=True, meta={"link": position}), start, start + len(label))
+        return line
+
+    def _folded(self, line: Text, width: int) -> list[Text]:
+        """A page leaves commands and long words unbroken; here they must stay in view."""
+        if line.cell_len <= width:
+            return [line]
+        blanks = len(line) - len(line.plain.lstrip())
+        indent = min(blanks, width // 3)
+        first, *rest = line[blanks:].wrap(self.app.console, max(1, width - indent - 2), overflow="fold")
+        return [Text(" " * indent) + first, *(Text(" " * (indent + 2)) + row for row in rest)]
