@@ -13,6 +13,7 @@ SHORTEST_NAME = 3
 _MAX_NAMES = 256
 _LONGEST_RUN = 512
 _ALIAS = re.compile("(U|USER|HOST|NAME|EMAIL|ADDRESS|SERIAL|UUID|SECRET)[0-9]{0,4}")
+_UNDECIDED_NUMBERS = re.compile(rf"(?<![0-9{GUARD}])[0-9]+[.][0-9]+[.][0-9]+[.][0-9]")
 _PRINTABLE_RUN = re.compile(rb"[ -~]{4,}")
 
 
@@ -51,7 +52,12 @@ class Redactor:
 
     def line(self, line: str) -> str:
         line = self._apply(_uncoloured(line), (*steps.SECRETS, *steps.IDENTIFIERS, *self._hosts))
-        return self._apply(self._without_names(line), steps.ADDRESSES).replace(GUARD, "")
+        line = self._without_names(line)
+        for step in steps.ADDRESSES:
+            if not _UNDECIDED_NUMBERS.search(line):
+                break
+            line = self._apply(line, (step,))
+        return line.replace(GUARD, "")
 
     def in_place(self, data: bytes) -> bytes:
         """Redact the names in a binary's strings. Every offset stays, so a string is padded, or cut, to its size."""
@@ -94,18 +100,13 @@ class Redactor:
 
 @lru_cache(maxsize=256)
 def _compiled(step: Step) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    hints = [_FINER_HINTS.get(hint) or re.escape(hint) for hint in step.hints.split()]
     bounded = step._replace(before=_bounded(step.before), value=_bounded(step.value) if step.after else step.value)
-    return re.compile("|".join(hints)), re.compile(bounded.expression)
+    return re.compile("|".join(map(re.escape, step.hints.split()))), re.compile(bounded.expression)
 
 
 def _bounded(expression: str) -> str:
     """Python backtracks where sed does not: on a huge line, a run that something must follow would take minutes."""
     return re.sub(r"\]([*+])", lambda run: f"]{{{int(run[1] == '+')},{_LONGEST_RUN}}}", expression)
-
-
-# Nearly every line has a dot; few have four numbers in a row.
-_FINER_HINTS = {".": r"\.[0-9]+\.[0-9]+\.[0-9]"}
 
 
 def _uncoloured(line: str) -> str:
