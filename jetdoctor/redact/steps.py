@@ -202,6 +202,7 @@ _OPEN_ADDRESS = Step("ADDRESS", ".", _NUMBER_START, _IPV4, _NUMBER_END)
 # Four numbers are an address where the words around them say so, a version where they say that, and else by size.
 ADDRESSES = (
     Step("", ".", _NUMBER_START, "(127|0|255)" + _REST),
+    Step("ADDRESS", "192.168.", _NUMBER_START, "192[.]168[.][0-9]+[.][0-9]+"),
     Step("ADDRESS", ".", _NUMBER_START, _IPV4, ":[0-9]|/[0-9]{1,2}($|[^0-9A-Za-z])"),
     Step("ADDRESS", ".", "://|@", _IPV4, _NUMBER_END),
     Step("", ".", _VERSION_START, "[0-9]{1,2}" + _REST),
