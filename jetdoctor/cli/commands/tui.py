@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from jetdoctor.app.feeds import Feed
 
 EXAMPLES = """\
-  jetdoctor
+  jetdoctor tui
   jetdoctor tui --demo
+  jetdoctor tui --host ssh://orin
   jetdoctor tui server.log
   docker logs -f ollama 2>&1 | jetdoctor tui -"""
 
