@@ -49,7 +49,7 @@ class Finder:
         self._folder = folder.real_path if folder and folder.real_path else "/"
         self._variables = environment(snapshot)
 
-    def read(self, name: str, library_path: str | None = None) -> Specimen:
+    def read(self, name: str, library_path: str | None = None, runners: tuple[str, ...] | None = None) -> Specimen:
         """`library_path` stands in for the caller's LD_LIBRARY_PATH."""
         if name.startswith("~/") and "HOME" in self._variables:
             name = self._variables["HOME"] + name[1:]
@@ -64,7 +64,7 @@ class Finder:
             where = "" if self._shelf.host.kind == "local" else f" in {self._shelf.host.name}"
             raise NoSuchBinaryError(f"{name or 'an empty name'}: no such file or folder{where}")
         listed = self._variables.get("LD_LIBRARY_PATH", "") if library_path is None else library_path
-        search = Search(tuple(listed.replace(";", ":").split(":")) if listed else (), self._folder)
+        search = Search(tuple(listed.replace(";", ":").split(":")) if listed else (), self._folder, runners)
         return Specimen(read_program(self._shelf, path, snapshot.entries[path], search), self._shelf, self._on_target)
 
 

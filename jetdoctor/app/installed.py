@@ -61,7 +61,7 @@ def judge_llamas(doctor: Doctor, found: Survey, board: Facts) -> list[Judged]:
 
 
 def judge_ollama(doctor: Doctor, found: Survey, board: Facts) -> Judged:
-    """Its runners are read only as far as they are installed here; the verdict is on those that it would try."""
+    """The verdict is on the runners that it would try. The other generic ones are huge, and stay unread."""
     own = {name: fact for name, fact in found.facts.items() if name.startswith("ollama_")}
     if not own:
         return Judged()
@@ -75,14 +75,22 @@ def judge_ollama(doctor: Doctor, found: Survey, board: Facts) -> Judged:
     path, details, skipped = text(own, "ollama_path"), [], []
     if path and texts(own, "ollama_runners"):
         variables = dict(line.partition("=")[::2] for line in texts(own, "ollama_environment"))
+        tried = texts(own, "ollama_runners_tried")
+        runners = (*tried, *(runner for runner in texts(own, "ollama_runners") if "jetpack" in runner))
         try:
-            specimen = Finder(doctor.needed_host("check")).read(path, variables.get("LD_LIBRARY_PATH", ""))
+            specimen = Finder(doctor.needed_host("check")).read(path, variables.get("LD_LIBRARY_PATH", ""), runners)
         except InputError as error:
             skipped.append(Skipped("ollama's runners", str(error)))
         else:
             details = [f"{runner_of(file.real_path)}: {code_line(file)}" for file in specimen.program.gpu_files]
-            own.update(_runner_facts(specimen, board, texts(own, "ollama_runners_tried")))
-    findings = doctor.with_ignored_lowered(findings_from(doctor, board, own))
+            judged = _runner_facts(specimen, board, tried)
+            # The faults of a runner that is not meant for this board are only symptoms of that.
+            if text(own, "ollama_runner_wanted") in (None, *tried) or text(judged, "runs") == "native":
+                own.update(judged)
+    # Apart, since a log's rule folds everything under a lack of permission, and here each fault stands by itself.
+    account = {"ollama_lacks_group": own.pop("ollama_lacks_group")} if "ollama_lacks_group" in own else {}
+    of_account = findings_from(doctor, {**board, **own}, account)
+    findings = doctor.with_ignored_lowered((*of_account, *findings_from(doctor, board, own)))
     topic = next((topic for topic in found.topics if topic.name == "ollama"), Topic("ollama", "present"))
     verdict = f"; {verdict_line(own)}{obstacle(own)}" if "runs" in own else ""
     state = state_of(own, findings) if findings else topic.state

@@ -33,8 +33,8 @@ def summary(code: GpuCode, with_empty: bool = False) -> str:
     return f"{f'SASS {sass}' if sass else 'no SASS'}; {f'PTX {ptx}' if ptx else 'no PTX'}"
 
 
-def dotted(version: tuple[int, int]) -> str:
-    return f"{version[0]}.{version[1]}"
+def dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))
 
 
 def note_lists(facts: FactSheet, program: Program) -> None:
@@ -74,7 +74,7 @@ def note_runtime(facts: FactSheet, program: Program, gpu: Gpu | None) -> None:
             facts.note("binary_cuda_too_new", too_new, source, quote)
 
 
-def _runtimes(program: Program) -> Iterator[tuple[tuple[int, int], str, str]]:
+def _runtimes(program: Program) -> Iterator[tuple[tuple[int, ...], str, str]]:
     """A soname gives the major version, and the file behind it the minor. A static runtime shows only in the PTX."""
     for process in program.processes:
         for file in (file for file in process.files if not file.is_vendors):
@@ -83,7 +83,7 @@ def _runtimes(program: Program) -> Iterator[tuple[tuple[int, int], str, str]]:
                 library = process.by_name.get(name)
                 found = _RUNTIME.search(library.real_path) if library and "cudart" in name else None
                 for match in filter(None, (found, _RUNTIME.match(name))):
-                    yield (int(match[1]), int(match[2] or 0)), file.path, f"needs {match[0]}"
+                    yield tuple(int(part) for part in match.groups() if part), file.path, f"needs {match[0]}"
             isas = [image.isa for unit in file.binary.code.units for image in unit.images if image.isa]
             if isas and not names:
                 cuda = cuda_of_isa(max(isas))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from dataclasses import replace
 
 from jetdoctor.binaries import code_facts, library_facts
@@ -14,6 +15,8 @@ from jetdoctor.hosts.requests import literal
 from jetdoctor.model import Facts, FactSheet, number, text, version_key
 
 _SOURCE_FOLDER = "CMAKE_HOME_DIRECTORY:INTERNAL="
+# Newest first: a checkout knows its predecessors' names too, to refuse them.
+_SWITCHES = ("GGML_CUDA", "LLAMA_CUDA", "LLAMA_CUBLAS")
 
 
 def gpu_of(host: Facts, program: Program, here: bool) -> Gpu | None:
@@ -51,7 +54,7 @@ def program_facts(program: Program, shelf: Shelf, host: Facts, here: bool) -> Fa
     library_facts.note_needs(facts, program)
     if not any(not unit.is_empty for file in program.gpu_files for unit in file.binary.code.units):
         _note_no_code(facts, program)
-    facts.note("source_folder", _source_folder(program, shelf))
+    _note_source(facts, program, shelf)
     return facts
 
 
@@ -66,10 +69,19 @@ def _note_no_code(facts: FactSheet, program: Program) -> None:
     facts.note("other_gpu", program.other_gpu_backend or None)
 
 
-def _source_folder(program: Program, shelf: Shelf) -> str | None:
-    """CMake puts programs in BUILD/bin, and notes in BUILD where the source is."""
+def _note_source(facts: FactSheet, program: Program, shelf: Shelf) -> None:
+    """CMake puts programs in BUILD/bin, and notes the source in BUILD. make left them in the source's own folder."""
     folder = posixpath.dirname(program.root.real_path)
     caches = [posixpath.join(place, "CMakeCache.txt") for place in (posixpath.dirname(folder), folder)]
-    snapshot = shelf.host.gather([Read(literal(path), keep=f"^{_SOURCE_FOLDER}/") for path in caches])
-    lines = (line for path in caches for line in (snapshot.text(path) or "").splitlines())
-    return next((line[len(_SOURCE_FOLDER) :] for line in lines), None)
+    makefile = posixpath.join(folder, "Makefile")
+    switches = "|".join(_SWITCHES)
+    wanted = f"^{_SOURCE_FOLDER}/|^({switches}):BOOL=|^ifdef ({switches})$"
+    snapshot = shelf.host.gather([Read(literal(path), keep=wanted) for path in (*caches, makefile)])
+    for path in (*caches, makefile):
+        lines = snapshot.text(path) or ""
+        if lines:
+            source = re.search(f"^{_SOURCE_FOLDER}(.*)", lines, re.MULTILINE)
+            facts.note("source_folder", source[1] if source else folder if path == makefile else None)
+            facts.note("build_tool", "make" if path == makefile else "cmake")
+            facts.note("build_switch", next((switch for switch in _SWITCHES if switch in lines), None))
+            return

@@ -23,6 +23,7 @@ class Search:
 
     library_path: tuple[str, ...] = ()
     working_folder: str = "/"
+    runners: tuple[str, ...] | None = None  # those of ollama's to read, if not all
 
 
 @dataclass(frozen=True, eq=False)

@@ -99,7 +99,7 @@ def _runners(shelf: Shelf, ollama: Loaded, search: Search) -> Iterator[Process]:
     folders = map(literal, library_folders(ollama.real_path))
     found = shelf.matching(f"{folder}/{below}*" for folder in folders for below in ("", "cuda_*/", "runners/cuda_*/"))
     for path, entry in found.items():
-        if runner_of(path):
+        if runner_of(path) and (search.runners is None or runner_of(path) in search.runners):
             yield _started(shelf, Process(shelf, search).open(path, entry, optional=True), search)
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Iterable, Iterator
 
+from jetdoctor.binaries.prefetch import with_headers
 from jetdoctor.formats.binary import Binary, GpuCode, read_binary
 from jetdoctor.formats.cuobjdump import read_dump
 from jetdoctor.formats.extent import BinaryFormatError, Extent
@@ -49,7 +50,8 @@ class Shelf:
         if (path, with_code) not in self._binaries:
             try:
                 with self.host.open(path) as file:
-                    self._binaries[path, with_code] = read_binary(file, with_code)
+                    source = with_headers(self.host, path, file) if with_code else file
+                    self._binaries[path, with_code] = read_binary(source, with_code)
             except UnknownFatbinError as error:
                 rest = self.read(path, with_code=False) if self._is_elf(path) else Binary()
                 self._binaries[path, with_code] = Binary(rest.machine, rest.linkage, self._dump(path, error))

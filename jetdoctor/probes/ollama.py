@@ -11,12 +11,13 @@ from jetdoctor.model import Facts, FactSheet, Topic, format_size, number, text, 
 from jetdoctor.model.boards import JETPACK_OF_L4T_MAJOR
 from jetdoctor.model.ollama import detected_jetpack, library_folders, runners_tried
 from jetdoctor.probes import ollama_account, ollama_api, ollama_service, running
-from jetdoctor.probes.common import ENVIRONMENT, environment
+from jetdoctor.probes.common import ENVIRONMENT, assignments
 from jetdoctor.probes.llama import path_folders
 from jetdoctor.probes.probe import Probe
 from jetdoctor.probes.wording import joined, say
 
 _RELEASE = "/etc/nv_tegra_release"
+_FIRST_PROCESS = running.variables_request("/proc/1")
 _RUNNER_FILES = ("", "/cuda_*/*ggml-cuda*", "/runners/cuda_*/*", "/libggml-cuda.so")
 _JETPACK_OF_KERNEL = {(4, 9): 4, (5, 10): 5, (5, 15): 6, (6, 8): 7}
 _VERSION = re.compile(r"(?!0\.0\.0)[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}")
@@ -69,6 +70,7 @@ def follow_up(snapshot: Snapshot) -> list[Request]:
     program = _program(snapshot)
     return [
         *running.optional(snapshot, (List(literal(path)) for path in _installed(snapshot))),
+        *running.optional(snapshot, [_FIRST_PROCESS] if program else []),
         *ollama_service.follow_up(snapshot),
         *map(List, _runner_patterns(program) if program else ()),
         *_api_questions(snapshot),
@@ -91,8 +93,7 @@ def read(snapshot: Snapshot, earlier: Facts) -> Facts:
         facts.note("ollama_service", unit.path)
         facts.note("ollama_service_enabled", unit.enabled, unit.path, "enabled" if unit.enabled else "not enabled")
     _note_answers(facts, snapshot)
-    # With no server and no unit, ollama would be started from the caller's shell.
-    known = ollama_service.variables_of(snapshot) or (None if server else _callers_variables(snapshot))
+    known = ollama_service.variables_of(snapshot) or (None if server else _inherited_variables(snapshot, earlier))
     variables, source = known or ({}, "")
     if known:
         facts.note("ollama_environment", tuple(f"{name}={value}" for name, value in sorted(variables.items())))
@@ -105,9 +106,13 @@ def read(snapshot: Snapshot, earlier: Facts) -> Facts:
     return facts
 
 
-def _callers_variables(snapshot: Snapshot) -> tuple[dict[str, str], str]:
-    variables = {name: value for name, value in environment(snapshot).items() if re.fullmatch(running.VARIABLES, name)}
-    return variables, ENVIRONMENT.pattern
+def _inherited_variables(snapshot: Snapshot, earlier: Facts) -> tuple[dict[str, str], str] | None:
+    """With no server and no unit, ollama would get a container's variables, or those of the caller's shell."""
+    sources = (*([_FIRST_PROCESS.pattern] if number(earlier, "in_container") else []), ENVIRONMENT.pattern)
+    for source in (source for source in sources if source in snapshot.files):
+        variables = assignments(snapshot.text(source)).items()
+        return {name: value for name, value in variables if re.fullmatch(running.VARIABLES, name)}, source
+    return None
 
 
 def _note_answers(facts: FactSheet, snapshot: Snapshot) -> None:
@@ -173,7 +178,8 @@ def describe(facts: Facts) -> Topic | None:
         say(facts, "ollama_runners_tried", "uses {}") or ("no CUDA runner" if "ollama_runners_tried" in facts else ""),
         say(facts, "ollama_loaded", "loaded: {}") or ("no model loaded" if "ollama_loaded" in facts else ""),
     )
-    details = (say(facts, "ollama_path"), say(facts, "ollama_service"), say(facts, "ollama_groups", "groups: {}"))
+    phrases = {"path": "{}", "service": "{}", "groups": "groups: {}", "runners": "runners: {}"}
+    details = (say(facts, f"ollama_{name}", phrase) for name, phrase in phrases.items())
     return Topic("ollama", summary, details=(*filter(None, details), *texts(facts, "ollama_environment")))
 
 

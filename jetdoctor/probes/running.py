@@ -25,8 +25,12 @@ def named(snapshot: Snapshot, start: str | tuple[str, ...]) -> list[str]:
     return sorted((path.rpartition("/")[0] for path in paths), key=lambda f: (len(f), f))[:_MAX_PROCESSES]
 
 
+def variables_request(process: str) -> Read:
+    return Read(f"{process}/environ", keep=f"^{VARIABLES}=")
+
+
 def details(process: str) -> tuple[Request, ...]:
-    return List(f"{process}/exe"), Read(f"{process}/environ", keep=f"^{VARIABLES}="), Read(f"{process}/cgroup")
+    return List(f"{process}/exe"), variables_request(process), Read(f"{process}/cgroup")
 
 
 def program_of(snapshot: Snapshot, process: str) -> str | None:

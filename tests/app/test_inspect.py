@@ -4,6 +4,10 @@ import struct
 
 import pytest
 
+from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.targets import Target
+from jetdoctor.binaries.shelf import Shelf
+from jetdoctor.formats.binary import read_binary
 from tests.support.binaries import (
     CUDA_LLAMA,
     CUOBJDUMP,
@@ -218,3 +222,12 @@ def test_ssh_gives_the_same_answer(tmp_path, sshd):  # noqa: F811
         here[key] for key in ("files", "libraries", "findings")
     ]
     assert picked(there, "runs") == ("jit",)
+
+
+@needs_cuda_llama
+def test_a_large_backend_takes_few_round_trips(sshd, monkeypatch):  # noqa: F811
+    path = os.path.realpath(CUDA_LLAMA / "lib" / "libggml-cuda.so")
+    monkeypatch.setenv("PATH", sshd.env["PATH"])
+    with Doctor(Target(host=sshd.url)) as doctor, open(path, "rb") as file:
+        assert Shelf(doctor.host).read(path) == read_binary(file)
+        assert doctor.host.connection.round_trips <= 10

@@ -23,6 +23,7 @@ OLLAMA_HOST=127.0.0.1:11500 OLLAMA_CONTEXT_LENGTH=512 JETSON_JETPACK=6 HF_TOKEN=
 export OLLAMA_HOST=127.0.0.1:11500
 for _ in $(seq 240); do ollama list >/dev/null 2>&1 && break; sleep 0.5; done
 report idle
+"$PYTHON" -c "$EXPLAIN" >"$HOME/explained.json"
 ollama run smol "" </dev/null >/dev/null 2>&1
 report loaded
 for fetcher in bash wget; do
@@ -31,6 +32,12 @@ for fetcher in bash wget; do
     ln -s "$(command -v sh)" "$(command -v cat)" "$(command -v $fetcher)" "$HOME/$fetcher"
     (PATH=$HOME/$fetcher; report $fetcher)
 done
+"""
+EXPLAIN = """
+import json
+from jetdoctor.app import doctor, explain, log_sources, targets
+log = log_sources.LogSource.of_bytes("log", b"Error: llama runner process has terminated: exit status 2", hosts_own=True)
+print(json.dumps(explain.explain(doctor.Doctor(targets.Target()), [log]).to_dict()))
 """
 
 
@@ -41,6 +48,7 @@ def reports(tmp_path_factory):
     if not shutil.which("ip") or subprocess.run([*apart, "true"], capture_output=True, check=False).returncode:
         pytest.skip("needs iproute2 and user namespaces")
     env = environment(HOME=str(home), OLLAMA_MODELS=str(OLLAMA_MODELS), OLLAMA_NOPRUNE="1", PYTHON=sys.executable)
+    env["EXPLAIN"] = EXPLAIN
     env["PATH"] = f"{OLLAMA.parent}:{env['PATH']}"
     subprocess.run([*apart, "sh", "-ec", WITH_A_SERVER], env=env, check=True, timeout=600)
     return {path.stem: json.loads(path.read_text()) for path in home.glob("*.json")}
@@ -52,6 +60,9 @@ class TestARealServer:
         stopped, idle = (picked(reports[name], "ollama_running", "ollama_version") for name in ("stopped", "idle"))
         assert (stopped[0], idle[0]) == (False, True)
         assert stopped[1] == idle[1] is not None
+
+    def test_a_log_that_states_no_version_borrows_it(self, reports):
+        assert picked(reports["explained"], "ollama") == picked(reports["idle"], "ollama_version")
 
     def test_its_settings_are_read_and_its_secrets_are_not(self, reports):
         settings = set(reports["idle"]["facts"]["ollama_environment"])
@@ -132,6 +143,7 @@ SERVICE = {
 }
 RUNNING = {"/proc/7/comm": "ollama\n", "/proc/7/cmdline": "ollama\0serve\0"}
 UNUSED = ["ollama-jetpack-runner-unused"]
+IN_A_CONTAINER = {"/etc/nv_tegra_release": None, "/.dockerenv": "", "/proc/sys/kernel/osrelease": "5.15.148-tegra\n"}
 INSTALLS = {
     "healthy": ({}, "sm_87", []),
     "no-jetpack-archive": ({}, None, UNUSED),
@@ -162,9 +174,15 @@ INSTALLS = {
         ["ollama-server-not-running"],
     ),
     "container-without-a-release-file": (
-        {"/etc/nv_tegra_release": None, "/.dockerenv": "", "/proc/sys/kernel/osrelease": "5.15.148-tegra\n"},
+        IN_A_CONTAINER,
         "sm_87",
         UNUSED,
+    ),
+    "two-faults-at-once": ({"/etc/group": "video:x:44:\n"}, None, ["gpu-permission-denied", *UNUSED]),
+    "container-told-its-jetpack": (
+        {**IN_A_CONTAINER, UNIT: None, "/proc/1/environ": "JETSON_JETPACK=6\0"},
+        "sm_87",
+        [],
     ),
     "jetpack-4": (release(32, "7.1"), None, ["ollama-no-jetson-support"]),
 }
@@ -181,7 +199,7 @@ def test_an_install_is_held_against_the_board(tmp_path, changes, image, causes):
     report = checked(root)
     assert ids(report) == causes
     (topic,) = (topic for topic in report["topics"] if topic["name"] == "ollama")
-    assert "cuda_v12: SASS sm_90; no PTX" in topic["details"]
+    assert (f"cuda_jetpack6: SASS {image}; no PTX" in topic["details"]) == bool(image)
 
 
 def test_a_server_in_a_container_is_not_judged_by_the_hosts_files(tmp_path):

@@ -33,7 +33,7 @@ TERMS = {
     "backend_misplaced": Term("text", "process", "a CUDA backend in a folder that ggml does not search"),
     "stub_library": Term("text", "process", "a stub that the loader finds in place of libcuda or cuBLAS"),
     "server_library": Term("text", "process", "a server's libcuda or cuBLAS that it finds in place of the Jetson's"),
-    "source_folder": Term("text", "process", "the source that the binary was built from, by CMake's cache"),
+    "source_folder": Term("text", "process", "the source that the binary was built from"),
     "cpu_architecture": Term("text", "machine", "the target's CPU, such as aarch64"),
     "driver_state": Term("text", "now", "how asking the driver went: ok, error, unloadable, crashed or hung"),
     "driver_trouble": Term("text", "now", "the call that failed, and how"),
