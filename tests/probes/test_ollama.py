@@ -36,7 +36,7 @@ done
 EXPLAIN = """
 import json
 from jetdoctor.app import doctor, explain, log_sources, targets
-log = log_sources.LogSource.of_bytes("log", b"Error: llama runner process has terminated: exit status 2", hosts_own=True)
+log = log_sources.LogSource.of_bytes("log", b"Error: llama runner process has terminated", hosts_own=True)
 print(json.dumps(explain.explain(doctor.Doctor(targets.Target()), [log]).to_dict()))
 """
 
