@@ -6,18 +6,21 @@ from dataclasses import replace
 from typing import Sequence
 
 from jetdoctor.app.doctor import Doctor
-from jetdoctor.app.installed import Judged, container_notes, judge_llamas, judge_named, judge_ollama
+from jetdoctor.app.judged import Judged
 from jetdoctor.app.memory_evidence import memory_probes, with_model
 from jetdoctor.app.survey import Survey, survey
 from jetdoctor.engine import derive, judge_host
 from jetdoctor.engine.matching import SEVERITY_ORDER
-from jetdoctor.model import Finding, Report, Topic, number
+from jetdoctor.model import Facts, Finding, Report, Topic, number
 from jetdoctor.probes import BOARD_PROBES, Probe, driver
 from jetdoctor.probes.programs import PROGRAM_PROBES
 
 _NO_JETSON = (
     "This is no Jetson, so only what any Linux shows was checked. `jetdoctor check --demo` shows a sample board."
 )
+_NO_LLAMA = Judged(Topic("llama.cpp", "none found; --binary names one", "unknown"))
+_CONTAINED = {"llama.cpp": "llama_in_container", "ollama": "ollama_in_container"}
+_IN_A_CONTAINER = "{} runs in a container, whose files were not read. Add --host docker://NAME to read them."
 
 
 def check_probes(doctor: Doctor) -> tuple[Probe, ...]:
@@ -32,17 +35,29 @@ def check(doctor: Doctor, model: str | None = None, binary: str | None = None) -
     facts = with_model(doctor, derive(found.facts), model)
     # Each program meets the rules by itself, so that the advice is worded for it.
     board = {name: fact for name, fact in facts.items() if not name.startswith("ollama")}
-    llamas = judge_llamas(doctor, found, board) if binary is None else [judge_named(doctor, board, binary)]
-    programs = [*llamas, judge_ollama(doctor, found, board)]
+    llamas, ollamas = _programs(doctor, found, board, binary)
+    programs = [*llamas, *ollamas]
+    contained = (name for name, fact in _CONTAINED.items() if fact in facts)
     of_board = doctor.with_ignored_lowered(judge_host(doctor.rules, board).findings)
     leading = next((one for one in llamas if any(f.is_problem for f in one.findings) or one.works), llamas[0])
     return Report(
         {**facts, **{name: fact for name, fact in leading.facts.items() if name != "program"}},
         _merged(doctor, of_board, programs),
         skipped=(*found.skipped, *(skipped for one in programs for skipped in one.skipped)),
-        notes=(*(() if number(facts, "jetson") else (_NO_JETSON,)), *container_notes(facts)),
-        topics=(*_marked(found, of_board), *(one.topic for one in programs if one.topic)),
+        notes=(*(() if number(facts, "jetson") else (_NO_JETSON,)), *map(_IN_A_CONTAINER.format, contained)),
+        topics=(*_marked(found, of_board), *(one.topic for one in programs)),
     )
+
+
+def _programs(doctor: Doctor, found: Survey, board: Facts, binary: str | None) -> tuple[list[Judged], list[Judged]]:
+    """Return the llama.cpp builds, and ollama. The binary reader is imported only when there is work for it."""
+    has_ollama = any(name.startswith("ollama_") for name in found.facts)
+    if binary is None and "llama_programs" not in board and not has_ollama:
+        return [_NO_LLAMA], []
+    from jetdoctor.app.installed import judge_llamas, judge_named, judge_ollama
+
+    llamas = judge_llamas(doctor, found, board) if binary is None else [judge_named(doctor, board, binary)]
+    return llamas or [_NO_LLAMA], [judge_ollama(doctor, found, board)] if has_ollama else []
 
 
 def _merged(doctor: Doctor, of_board: Sequence[Finding], programs: Sequence[Judged]) -> tuple[Finding, ...]:

@@ -2,35 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from typing import Iterator
+from dataclasses import replace
 
 from jetdoctor.app.binary_evidence import Finder, Specimen, findings_from, named_binary
 from jetdoctor.app.binary_wording import code_line, obstacle, state_of, verdict_line
 from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.judged import Judged
 from jetdoctor.app.survey import Survey
 from jetdoctor.binaries.program import runner_of
-from jetdoctor.model import Fact, Facts, Finding, InputError, Skipped, Topic, text, texts
+from jetdoctor.model import Fact, Facts, InputError, Skipped, Topic, text, texts
 from jetdoctor.probes import llama
 
-_IN_A_CONTAINER = (
-    "{} runs in a container, whose files were not read. `jetdoctor check --host docker://NAME` reads them."
-)
 _NOT_IN_USE = "Another build works, and this one is neither running nor first on the PATH."
-
-
-@dataclass(frozen=True)
-class Judged:
-    """One program. Without a topic, its findings go on the line of the probe that found it."""
-
-    facts: Facts = field(default_factory=dict)
-    findings: tuple[Finding, ...] = ()
-    topic: Topic | None = None
-    skipped: tuple[Skipped, ...] = ()
-
-    @property
-    def works(self) -> bool:
-        return text(self.facts, "runs") in ("native", "jit") and all(f.severity != "error" for f in self.findings)
 
 
 def judge_named(doctor: Doctor, board: Facts, binary: str) -> Judged:
@@ -40,15 +23,13 @@ def judge_named(doctor: Doctor, board: Facts, binary: str) -> Judged:
 def judge_llamas(doctor: Doctor, found: Survey, board: Facts) -> list[Judged]:
     """A rebuild leaves the old folder behind, so a faulty build is only a note once a good one stands beside it."""
     installs = llama.installs(found.snapshot)
-    if not installs:
-        return [Judged(topic=Topic("llama.cpp", "none found; --binary names one", "unknown"))]
     finder, judged = Finder(doctor.needed_host("check")), []
     for install in installs:
         try:
             specimen = finder.read(install.path, install.library_path)
         except InputError as error:
             topic = Topic("llama.cpp", f"{install.path} ({install.place}): not read", "unknown")
-            judged.append(Judged(topic=topic, skipped=(Skipped("llama.cpp", str(error)),)))
+            judged.append(Judged(topic, skipped=(Skipped("llama.cpp", str(error)),)))
         else:
             judged.append(_judged(doctor, board, specimen, "llama.cpp", install.place))
     first_on_path = next((install for install in installs if install.place == "on the PATH"), None)
@@ -63,8 +44,6 @@ def judge_llamas(doctor: Doctor, found: Survey, board: Facts) -> list[Judged]:
 def judge_ollama(doctor: Doctor, found: Survey, board: Facts) -> Judged:
     """The verdict is on the runners that it would try. The other generic ones are huge, and stay unread."""
     own = {name: fact for name, fact in found.facts.items() if name.startswith("ollama_")}
-    if not own:
-        return Judged()
     own["program"] = Fact("ollama")
     if "ollama_in_container" in own:
         own["install"] = Fact("docker")
@@ -95,13 +74,7 @@ def judge_ollama(doctor: Doctor, found: Survey, board: Facts) -> Judged:
     verdict = f"; {verdict_line(own)}{obstacle(own)}" if "runs" in own else ""
     state = state_of(own, findings) if findings else topic.state
     topic = Topic(topic.name, topic.summary + verdict, state, (*topic.details, *details))
-    return Judged(own, findings, topic, tuple(skipped))
-
-
-def container_notes(facts: Facts) -> Iterator[str]:
-    for fact, name in (("llama_in_container", "llama.cpp"), ("ollama_in_container", "ollama")):
-        if fact in facts:
-            yield _IN_A_CONTAINER.format(name)
+    return Judged(topic, own, findings, tuple(skipped))
 
 
 def _runner_facts(specimen: Specimen, board: Facts, tried: tuple[str, ...]) -> Facts:
@@ -118,10 +91,10 @@ def _judged(doctor: Doctor, board: Facts, specimen: Specimen, name: str, place: 
     summary = f"{program.path}{f' ({place})' if place else ''}: {verdict_line(own)}{obstacle(own)}"
     details = tuple(f"{file.name}: {code_line(file)}" for file in program.gpu_files)
     unread = tuple(Skipped(file.path, file.unread.lower()) for file in program.files if file.unread)
-    return Judged(own, findings, Topic(name, summary, state_of(own, findings), details), unread)
+    return Judged(Topic(name, summary, state_of(own, findings), details), own, findings, unread)
 
 
 def _lowered(judged: Judged) -> Judged:
     findings = tuple(replace(f, severity="info", note=_NOT_IN_USE) if f.is_problem else f for f in judged.findings)
-    topic = judged.topic and replace(judged.topic, state="ok" if judged.works else "unknown")
+    topic = replace(judged.topic, state="ok" if judged.works else "unknown")
     return replace(judged, findings=findings, topic=topic)

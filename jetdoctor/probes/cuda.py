@@ -21,7 +21,7 @@ _DRIVER_FOLDERS = (
     "/usr/lib64",
     "/usr/lib",
 )
-_LIBCUDA = tuple(List(f"{folder}/libcuda.so.1*") for folder in _DRIVER_FOLDERS)
+LIBCUDA = tuple(List(f"{folder}/libcuda.so.1*") for folder in _DRIVER_FOLDERS)
 _PTX_JIT = tuple(List(f"{folder}/libnvidia-ptxjitcompiler.so.*") for folder in _DRIVER_FOLDERS)
 _VERSION_FILES = (Read("/usr/local/cuda*/version.json"), Read("/usr/local/cuda*/version.txt"))
 _NVCC = List("/usr/local/cuda*/bin/nvcc")
@@ -46,11 +46,11 @@ def read(snapshot: Snapshot, earlier: Facts) -> Facts:
 
 def _note_driver(facts: FactSheet, snapshot: Snapshot, earlier: Facts) -> None:
     libcuda, ptx_jit = (
-        [path for one in wanted for path in snapshot.listed(one.pattern)] for wanted in (_LIBCUDA, _PTX_JIT)
+        [path for one in wanted for path in snapshot.listed(one.pattern)] for wanted in (LIBCUDA, _PTX_JIT)
     )
     if libcuda:
         facts.note("libcuda", True, libcuda[0], "present")
-    elif not any(request in snapshot.failures for request in _LIBCUDA):
+    elif not any(request in snapshot.failures for request in LIBCUDA):
         facts.note("libcuda", False, "/usr/lib", "no libcuda.so.1 in the driver's folders")
     if ptx_jit:
         facts.note("ptx_jit", True, ptx_jit[0], "present")
@@ -89,4 +89,4 @@ def describe(facts: Facts) -> Topic:
     return Topic("CUDA", summary, "ok" if has_driver else "unknown")
 
 
-PROBE = Probe("cuda", (*_LIBCUDA, *_PTX_JIT, *_VERSION_FILES, _NVCC, _COMPAT, _TARGETS, ENVIRONMENT), read, describe)
+PROBE = Probe("cuda", (*LIBCUDA, *_PTX_JIT, *_VERSION_FILES, _NVCC, _COMPAT, _TARGETS, ENVIRONMENT), read, describe)

@@ -6,7 +6,8 @@ import re
 
 from jetdoctor.hosts import Command, Read, Snapshot
 from jetdoctor.model import Facts, FactSheet, Topic, format_size, number, text
-from jetdoctor.probes.common import MEMINFO, assignments, meminfo_mib
+from jetdoctor.probes.common import ENVIRONMENT, MEMINFO, assignments, environment, meminfo_mib
+from jetdoctor.probes.cuda import LIBCUDA
 from jetdoctor.probes.probe import Probe, StrangeReplyError
 from jetdoctor.probes.wording import joined, say
 
@@ -102,7 +103,8 @@ def _spare_mib(snapshot: Snapshot) -> int | None:
 
 def _affordable(snapshot: Snapshot, with_context: bool) -> list[Command]:
     spare = _spare_mib(snapshot)
-    if spare is None or spare < NEEDED_MIB:
+    on_disk = any("/libcuda.so" in path for path in snapshot.entries) or environment(snapshot).get("LD_LIBRARY_PATH")
+    if not on_disk or spare is None or spare < NEEDED_MIB:
         return []
     return [question(with_context and spare >= CONTEXT_NEEDED_MIB)]
 
@@ -179,7 +181,7 @@ def describe(facts: Facts) -> Topic | None:
 def _probe(with_context: bool) -> Probe:
     return Probe(
         "driver",
-        (MEMINFO, *(Read(path) for pair in _CGROUP.items() for path in pair)),
+        (MEMINFO, ENVIRONMENT, *LIBCUDA, *(Read(path) for pair in _CGROUP.items() for path in pair)),
         lambda snapshot, earlier: _read(snapshot, earlier, with_context),
         describe,
         lambda snapshot: _affordable(snapshot, with_context),

@@ -96,7 +96,8 @@ def test_an_empty_libcuda_does_not_load(tmp_path):
 
 
 def snapshot_with(available_mib, **files):
-    return Snapshot({"/proc/meminfo": f"MemAvailable: {available_mib * 1024} kB\n".encode(), **files})
+    meminfo = f"MemAvailable: {available_mib * 1024} kB\n".encode()
+    return Snapshot({"/proc/meminfo": meminfo, **files}, {"/usr/lib/libcuda.so.1": Entry("file")})
 
 
 MEMORY = {
@@ -109,6 +110,7 @@ MEMORY = {
         ),
         [],
     ),
+    "no-driver": (Snapshot(snapshot_with(4000).files), []),
     "not-running": (Snapshot(), []),
 }
 
@@ -120,6 +122,6 @@ def test_the_driver_is_asked_only_what_memory_affords(snapshot, asked):
 
 @pytest.mark.parametrize(("available_mib", "words"), [(300, "only 300 MiB of memory"), (4000, "takes python3")])
 def test_an_unasked_driver_is_listed_as_skipped(available_mib, words):
-    snapshot = snapshot_with(available_mib) | Snapshot(entries={"/usr/lib/libcuda.so.1": Entry("file")})
+    snapshot = snapshot_with(available_mib)
     (skipped,) = read_replies(snapshot, (cuda.PROBE, driver.PROBE)).skipped
     assert (skipped.probe, words in skipped.reason) == ("driver", True)
