@@ -8,10 +8,24 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from jetdoctor.app.api import check, explain, explain_text, rules
+    from jetdoctor.app.api import check, collect, explain, explain_text, fit, forum_report, inspect, rules
     from jetdoctor.model import Evidence, Finding, Fix, InputError, Report
 
-__all__ = ["Evidence", "Finding", "Fix", "InputError", "Report", "check", "explain", "explain_text", "rules"]
+__all__ = [
+    "Evidence",
+    "Finding",
+    "Fix",
+    "InputError",
+    "Report",
+    "check",
+    "collect",
+    "explain",
+    "explain_text",
+    "fit",
+    "forum_report",
+    "inspect",
+    "rules",
+]
 
 
 def __getattr__(name: str) -> Any:

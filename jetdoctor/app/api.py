@@ -1,30 +1,37 @@
-"""The Python API. Keyword arguments are those of the command line: root, demo, no_host and so on."""
+"""The Python API. `options` are those of the command line: root, host, bundle, demo, no_host, rules and ignore."""
 
 from __future__ import annotations
 
 import os
-from typing import Any, Sequence
+from typing import Any, Sequence, Union
 
 from jetdoctor.app import check as checking
+from jetdoctor.app import collect as collecting
 from jetdoctor.app import explain as explaining
+from jetdoctor.app import fit as fitting
+from jetdoctor.app import inspect as inspecting
+from jetdoctor.app import report as reporting
 from jetdoctor.app.causes import describe_cause
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.log_sources import LogSource
 from jetdoctor.app.targets import Target
 from jetdoctor.model import Report
 from jetdoctor.model.causes import Cause
+from jetdoctor.model.fitting import FitSettings
+
+AnyPath = Union[str, "os.PathLike[str]"]
 
 
-def check(model: str | None = None, **options: Any) -> Report:
+def check(*, model: AnyPath | None = None, binary: AnyPath | None = None, **options: Any) -> Report:
     """Probe the target and report what is or will be wrong."""
     with _doctor(**options) as doctor:
-        return checking.check(doctor, model)
+        return checking.check(doctor, _path(model), _path(binary))
 
 
-def explain(*logs: str | os.PathLike[str], binary: str | None = None, **options: Any) -> Report:
+def explain(*logs: AnyPath, binary: AnyPath | None = None, **options: Any) -> Report:
     """Diagnose log files; with none, the target's own logs."""
     with _doctor(**options) as doctor:
-        return explaining.explain(doctor, [LogSource.of_path(os.fspath(log)) for log in logs], binary)
+        return explaining.explain(doctor, _sources(logs), _path(binary))
 
 
 def explain_text(log: str | bytes, name: str = "log", **options: Any) -> Report:
@@ -34,11 +41,58 @@ def explain_text(log: str | bytes, name: str = "log", **options: Any) -> Report:
         return explaining.explain(doctor, [LogSource.of_bytes(name, data)])
 
 
-def rules(rules: Sequence[str] = ()) -> list[Cause]:
+def inspect(binary: AnyPath, *, gpu: str | None = None, driver: str | None = None, **options: Any) -> Report:
+    """Report the GPU code in a binary and its libraries, and whether it runs on the target's GPU, or on `gpu`."""
+    with _doctor(**options) as doctor:
+        return inspecting.inspect(doctor, os.fspath(binary), gpu, driver)
+
+
+def fit(
+    model: AnyPath,
+    *,
+    ctx: int | None = None,
+    cache_type: str = "f16",
+    parallel: int = 1,
+    board: str | None = None,
+    **options: Any,
+) -> Report:
+    """Report whether a model fits on the target, or on the named `board`."""
+    with _doctor(**options) as doctor:
+        settings = FitSettings(ctx, cache_type, parallel)
+        return fitting.fit(doctor, os.fspath(model), settings, fitting.place_of(doctor, board))
+
+
+def collect(output: AnyPath, *logs: AnyPath, redact: bool = True, **options: Any) -> None:
+    """Write a bundle of the target and its logs, to diagnose elsewhere."""
+    with _doctor(**options) as doctor:
+        collecting.collect(doctor, _sources(logs), redact=redact).write(os.fspath(output))
+
+
+def forum_report(*logs: AnyPath, redact: bool = True, **options: Any) -> str:
+    """Return Markdown for a forum or an issue."""
+    with _doctor(**options) as doctor:
+        return reporting.forum_report(doctor, _sources(logs), redact)
+
+
+def rules(rules: Sequence[AnyPath] = ()) -> list[Cause]:
     """Return every cause that the built-in rules, and those in the folders `rules`, can name."""
     with _doctor(rules=rules, no_host=True) as doctor:
         return [describe_cause(rule) for rule in doctor.rules]
 
 
-def _doctor(rules: Sequence[str] = (), ignore: Sequence[str] = (), **target: Any) -> Doctor:
-    return Doctor(Target(**target), rules, ignore)
+def _doctor(
+    rules: Sequence[AnyPath] = (),
+    ignore: Sequence[str] = (),
+    root: AnyPath | None = None,
+    bundle: AnyPath | None = None,
+    **target: Any,
+) -> Doctor:
+    return Doctor(Target(root=_path(root), bundle=_path(bundle), **target), [os.fspath(f) for f in rules], ignore)
+
+
+def _sources(logs: Sequence[AnyPath]) -> list[LogSource]:
+    return [LogSource.of_path(os.fspath(log)) for log in logs]
+
+
+def _path(path: AnyPath | None) -> str | None:
+    return None if path is None else os.fspath(path)

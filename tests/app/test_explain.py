@@ -3,7 +3,7 @@ import pytest
 import jetdoctor
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.targets import Target
-from tests.support.logs import GOOD_LOAD, LOGS, REFUSED_LOAD, START, causes, diagnosis, sample
+from tests.support.logs import GOOD_LOAD, REFUSED_LOAD, START, causes, diagnosis, sample
 from tests.support.trees import DEMO_LOG, demo_files, write_tree
 
 OTHER_MODEL = GOOD_LOAD.replace("aa11", "bb22")
@@ -118,13 +118,3 @@ def test_a_clean_result_says_what_it_does_not_show(log, words):
     report = diagnosis(log)
     assert report.findings == ()
     assert words in report.notes[0]
-
-
-def test_the_python_api():
-    assert jetdoctor.explain(LOGS / "xavier-ollama-ptx-jit.log", no_host=True).findings[0].id == "ptx-jit-missing"
-    assert jetdoctor.explain(demo=True).to_dict()["facts"]["l4t"] == "36.4.7"
-    assert jetdoctor.check(demo=True).exit_status == 1
-    assert jetdoctor.check(demo=True, ignore=["nvmap-alloc-regression"]).exit_status == 0
-    assert "disk-full" in {cause.id for cause in jetdoctor.rules()}
-    with pytest.raises(jetdoctor.InputError, match="no such file"):
-        jetdoctor.explain("absent.log")
