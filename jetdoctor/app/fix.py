@@ -35,16 +35,18 @@ def catalog() -> list[FixInfo]:
 
 
 def diagnosis(doctor: Doctor, logs: Sequence[LogSource] = ()) -> Report:
-    """Return the findings to fix: those of the logs, which must be the target's, or else those of `check`."""
+    """Return the findings to fix: those of the logs, or else those of `check` and of the target's own logs."""
     host = doctor.needed_host("fix")
-    if not logs:
-        return check(doctor)
-    report = explain(doctor, logs)
-    if number(report.facts, "same_machine") == 0:
-        differs = difference(report.facts, doctor.board.facts)
-        how = f": it shows {differs[0]}, and {host.name} shows {differs[1]}" if differs else ""
-        raise InputError(f"the log is from another machine{how}; run fix there, or name it with --host ssh://NAME")
-    return report
+    if logs or host.stopped:
+        return explain(doctor, logs)
+    probed = check(doctor)
+    try:
+        logged = explain(doctor).findings
+    except InputError:  # it keeps no log that we may read
+        return probed
+    known = {finding.id for finding in probed.findings if finding.is_problem}
+    news = (finding for finding in logged if finding.is_problem and finding.id not in known)
+    return replace(probed, findings=(*news, *probed.findings))
 
 
 def plan(
@@ -56,8 +58,9 @@ def plan(
 ) -> list[FixPlan]:
     """Work out the named fixes, or all that the report's problems call for. Nothing is changed.
 
-    `settings` outrank a finding's, which outrank the defaults.
+    `settings` outrank a finding's, which outrank the defaults. A log from another machine is refused.
     """
+    _check_machine(doctor, report)
     offered: dict[str, tuple[str, Fix]] = {}
     for finding in report.findings:
         for offer in finding.fixes if finding.is_problem or fix_ids else ():
@@ -133,6 +136,13 @@ def _planned(doctor: Doctor, board: Board, action: Action, given: Mapping[str, s
     changes = tuple(describe(step, board.live) for step in draft.steps)
     notes = tuple(draft.notes)
     return replace(blank, title=draft.summary, changes=changes, notes=notes, settings=settings, undoable=undoable)
+
+
+def _check_machine(doctor: Doctor, report: Report) -> None:
+    if number(report.facts, "same_machine") == 0:
+        differs, name = difference(report.facts, doctor.board.facts), doctor.needed_host("fix").name
+        how = f": it shows {differs[0]}, and {name} shows {differs[1]}" if differs else ""
+        raise InputError(f"the log is from another machine{how}; run fix there, or name it with --host ssh://NAME")
 
 
 def _check_names(doctor: Doctor, wanted: Sequence[str], offered: Mapping[str, object]) -> None:

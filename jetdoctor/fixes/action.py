@@ -66,7 +66,9 @@ class Board:
         return [] if after == before else [Write(path, before, after)]
 
     def write(self, path: str, content: str) -> list[Step]:
-        return self.edit(path, lambda _: content.encode())
+        """A file that differs only in its comments, as after pasting a report's commands, is left alone."""
+        new = content.encode()
+        return self.edit(path, lambda old: old if _without_comments(old) == _without_comments(new) else new)
 
     def link(self, path: str, target: str) -> list[Step]:
         folder, name = posixpath.split(path)
@@ -76,6 +78,10 @@ class Board:
             raise RefusalError(f"{path} is neither a file nor a link")
         there = before and before.kind == "link" and before.content == target.encode()
         return [] if there else [Write(path, before, Node("link", target.encode()))]
+
+
+def _without_comments(content: bytes) -> list[bytes]:
+    return [line for line in content.splitlines() if not line.startswith(b"#")]
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,13 @@ from jetdoctor.model.remedies import Change, EntryState, OnEdit, UndoPlan
 # What files will hold once the entries planned so far are undone.
 Foreseen = Dict[str, Optional[Node]]
 
-# Written last into a NewFolder. Anything newer there, and any model, is the user's.
+# Written first and last into a NewFolder. Without the first it is the user's; so is any model in it, and anything
+# newer than the last.
+MADE_MARK = ".jetdoctor-made"
 FINISHED_MARK = ".jetdoctor-finished"
 _USERS_FILES = f"""
 [ -d "$1" ] || exit 0
+[ -e "$1/{MADE_MARK}" ] || ls -A "$1"
 find "$1" -name '*.gguf' | head -n 1
 [ ! -e "$1/{FINISHED_MARK}" ] || find "$1" -newer "$1/{FINISHED_MARK}" | head -n 1"""
 

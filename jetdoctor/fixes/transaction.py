@@ -28,12 +28,13 @@ def refuse_if_interrupted(machine: Machine, fix: str) -> None:
 def apply(action: Action, plan: FixPlan, observe: Callable[[], Board], batch: str, progress: Progress) -> Verdict:
     """Raises RefusalError before any change, and StepError after the rollback."""
     board = observe()
-    draft = action.draft(board, plan.settings)
+    settings = action.settled(board, plan.settings)
+    draft = action.draft(board, settings)
     journal = Journal(board.machine, draft.own) if any(map(lasts, draft.steps)) else None
     with journal.locked() if journal else nullcontext():
         if journal:  # what was true before the lock may be so no longer
             refuse_if_interrupted(board.machine, action.id)
-            draft = action.draft(observe(), plan.settings)
+            draft = action.draft(observe(), settings)
         if not draft.steps:
             return Verdict("unchanged", draft.summary)
         if tuple(describe(step, board.live) for step in draft.steps) != plan.changes:
@@ -96,6 +97,7 @@ def _take(journal: Journal, step: Step, saved: str, progress: Progress) -> None:
         machine.put(step.path, step.after)
     elif machine.live and isinstance(step, NewFolder):
         machine.put(step.path, _FOLDER)
+        machine.put(f"{step.path}/{reversal.MADE_MARK}", Node("file"))
     elif machine.live and isinstance(step, Run):
         perform(machine, step, progress)
 

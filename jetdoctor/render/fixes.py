@@ -87,7 +87,7 @@ def write_undo_plan(page: Page, plan: UndoPlan) -> None:
     write_changes(page, plan.changes)
     for path in plan.edited:
         page.gap()
-        page.paragraph(f"{path} was edited after the fix.", 2, "yellow")
+        page.paragraph(f"{path} was edited after the fix, so it is not simply put back.", 2, "yellow")
 
 
 def write_undo_result(page: Page, result: UndoResult) -> None:

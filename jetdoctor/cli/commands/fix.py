@@ -1,8 +1,8 @@
 """Apply fixes, and check that they worked.
 
 It shows each fix's commands and diffs and asks first. With no FIX_ID it offers
-the fixes for what the logs show, or else for what `check` finds.
-`jetdoctor undo` takes them back."""
+the fixes for what the logs show, or else for what `check` and the target's own
+logs show. `jetdoctor undo` takes them back."""
 
 from __future__ import annotations
 
@@ -52,8 +52,10 @@ def run(arguments: argparse.Namespace) -> int:
         results = _go_through(doctor, plans, arguments)
     if arguments.json:
         print_json({"schema": SCHEMA, "plans": [*map(asdict, plans)], "results": [*map(asdict, results)]})
+    elif plans:
+        _sum_up(doctor, plans, results, bool(arguments.log))
     else:
-        _say(_closing_words(doctor, report, plans, results, arguments))
+        _say_why_no_fix(report)
     statuses = {result.exit_status for result in results}
     if 1 in statuses:
         return 1
@@ -76,7 +78,9 @@ def _go_through(doctor: Doctor, plans: Sequence[FixPlan], arguments: argparse.Na
         need_consent(arguments)
         if arguments.yes and not (arguments.ids or plan.risk == "safe"):
             if not arguments.json:
-                _say(f"Not applied: a disruptive fix must be named, as in `{_naming(doctor, plan, arguments)}`.", 2)
+                logs = [word for path in arguments.log for word in ("--log", path)]
+                naming = ["fix", plan.id, *(doctor.target.fix_arguments or ()), *logs, "--yes"]
+                _say("Not applied: with --yes, a disruptive fix must be named:", naming, indent=2)
         elif arguments.yes or confirmed(f"Apply {plan.id}?"):
             results.append(fix.apply(doctor, plan, show_progress, password_asker(doctor), batch))
             if not arguments.json:
@@ -91,33 +95,23 @@ def _names_what_cannot_be(plans: Sequence[FixPlan], arguments: argparse.Namespac
     return bool(arguments.ids) and any(plan.state in ("refused", "advice") for plan in plans)
 
 
-def _closing_words(
-    doctor: Doctor,
-    report: Report,
-    plans: Sequence[FixPlan],
-    results: Sequence[FixResult],
-    arguments: argparse.Namespace,
-) -> str:
-    if not plans:
-        if report.status == "unexplained":
-            return "No rule explains this failure, so there is no fix to offer. `jetdoctor explain` shows the lines."
-        if report.status == "problems":
-            return (
-                f"No fix is known for this: {report.findings[0].title}. See `jetdoctor rules {report.findings[0].id}`."
-            )
-        return "No problem found, so there is nothing to fix. `jetdoctor fix --list` shows what can be named."
+def _say_why_no_fix(report: Report) -> None:
+    if report.status == "unexplained":
+        _say("No rule explains this failure, so there is no fix to offer. `jetdoctor explain` shows the lines.")
+    elif report.status == "problems":
+        _say(f"There is no fix to apply for this: {report.findings[0].title}. See", ["rules", report.findings[0].id])
+    else:
+        _say("No problem found, so there is nothing to fix. `jetdoctor fix --list` shows what can be named.")
+
+
+def _sum_up(doctor: Doctor, plans: Sequence[FixPlan], results: Sequence[FixResult], from_log: bool) -> None:
     done = {result.id for result in results if result.state not in ("unchanged", "refused", "failed")}
-    if not done:
-        return "" if results else "Nothing was changed."
-    words = ["Only running the program again can show that the log's failure is gone."] if arguments.log else []
+    if not results:
+        _say("Nothing was changed.")
+    if done and from_log:
+        _say("Only running the program again can show that the log's failure is gone.")
     if any(plan.undoable and plan.id in done and not all(c.skipped for c in plan.changes) for plan in plans):
-        words.append(f"`{shlex.join(['jetdoctor', 'undo', *(doctor.target.fix_arguments or ())])}` takes this back.")
-    return " ".join(words)
-
-
-def _naming(doctor: Doctor, plan: FixPlan, arguments: argparse.Namespace) -> str:
-    logs = [word for path in arguments.log for word in ("--log", path)]
-    return shlex.join(["jetdoctor", "fix", plan.id, *(doctor.target.fix_arguments or ()), *logs, "--yes"])
+        _say("To take this back:", ["undo", *(doctor.target.fix_arguments or ())])
 
 
 def _setting(assignment: str) -> tuple[str, str]:
@@ -139,8 +133,8 @@ def _list(as_json: bool) -> int:
     return 0
 
 
-def _say(words: str, indent: int = 0) -> None:
-    if words:
-        print()
-        with printed_page() as page:
-            page.paragraph(words, indent)
+def _say(words: str, command: Sequence[str] = (), indent: int = 0) -> None:
+    with printed_page() as page:
+        page.line()
+        page.paragraph(words, indent)
+        page.commands([shlex.join(["jetdoctor", *command])] if command else [], indent + 2)

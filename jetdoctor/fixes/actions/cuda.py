@@ -61,7 +61,7 @@ def _verify_login(board: Board, steps: Sequence[Step], name: str, value: str) ->
 
 def _cuda_path(board: Board, settings: Settings) -> Draft:
     folder, own = posixpath.dirname(toolkit_nvcc(board)), settings["scope"] == "user"
-    line = f'case ":$PATH:" in *:{folder}:*) ;; *) export PATH="{folder}:$PATH" ;; esac'
+    line = f'export PATH="{folder}:$PATH"'
     steps = _at_login(board, "cuda-path", line, own)
     if not steps:
         return Draft(f"Logins already get {folder} on the PATH. A session from before that needs a new login.")

@@ -12,12 +12,14 @@ from jetdoctor.fixes.steps import Run
 
 _MANAGER = "display-manager"
 _TEXT_TARGET = "multi-user.target"
-# sudo and tmux hide the desktop's variables, so those of every process above this one count.
+# sudo and tmux hide the desktop's variables, so those of every process above this one count. A login over
+# loopback comes from a tunnel or from this board, so then its ssh clients count too.
 _INHERITED = f"""
-for pid in $$ $({scripts.ANCESTORS}); do cat "/proc/$pid/environ" 2>/dev/null; done | tr '\\0' '\\n' |
-grep -E '^(DISPLAY|WAYLAND_DISPLAY|XDG_SESSION_TYPE|SSH_CONNECTION)='"""
+case $SSH_CONNECTION in 127.* | ::1*) clients=$(grep -lx ssh /proc/[0-9]*/comm 2>/dev/null | cut -d/ -f3) ;; esac
+for pid in $$ $clients $({scripts.ANCESTORS}); do cat "/proc/$pid/environ" 2>/dev/null; done | tr '\\0' '\\n' |
+grep -E '^(DISPLAY|WAYLAND_DISPLAY|XDG_SESSION_TYPE)='"""
 # `ssh -X` gives a display too, but on a host: localhost:10.0.
-_ON_THE_DESKTOP = r"(?m)^(?:DISPLAY=:|WAYLAND_DISPLAY=.|XDG_SESSION_TYPE=(?:x11|wayland)|SSH_CONNECTION=(?:127\.|::1 ))"
+_ON_THE_DESKTOP = r"(?m)^(?:DISPLAY=:|WAYLAND_DISPLAY=.|XDG_SESSION_TYPE=(?:x11|wayland))"
 _WIFI_NOTE = "Wi-Fi that was saved for one account alone connects only while that account is on the desktop."
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import re
 from typing import Any, Sequence
 
 from jetdoctor.fixes.action import Action, Board, Draft, Setting, Settings, Verdict
 from jetdoctor.fixes.actions import systemd
 from jetdoctor.fixes.actions.containers import container_advice
+from jetdoctor.fixes.json_editing import with_value
 from jetdoctor.fixes.machine import RefusalError
 from jetdoctor.model import Fix
 
@@ -23,22 +23,19 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def with_runtime(content: bytes, as_default: bool) -> bytes:
-    """Return daemon.json with the runtime. Every other key keeps its value and its place."""
+    """Return daemon.json with the runtime. The rest stays as it was written."""
     try:
-        written = content.decode("utf-8-sig")
-        before = json.loads(written.strip() or "{}", object_pairs_hook=_without_repeats)
+        written = content.decode() if content.strip() else "{}\n"
+        before = json.loads(written.lstrip("\ufeff"), object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise RefusalError(f"{_DAEMON_JSON} is not valid JSON ({error}); mend it first") from None
     if not isinstance(before, dict) or not isinstance(before.get("runtimes") or {}, dict):
         raise RefusalError(f"{_DAEMON_JSON} is not laid out as Docker wants it; mend it first")
-    runtimes = dict(before.get("runtimes") or {})
-    runtimes.setdefault("nvidia", {"path": _RUNTIME, "runtimeArgs": []})
-    after = {**before, "runtimes": runtimes, **({"default-runtime": "nvidia"} if as_default else {})}
-    if after == before:
-        return content
-    indent = re.search(r'^([ \t]+)"', written, re.MULTILINE)
-    text = json.dumps(after, indent=indent[1] if indent else 4, ensure_ascii=written.isascii())
-    return text.encode(errors="backslashreplace") + b"\n"
+    if "nvidia" not in (before.get("runtimes") or {}):
+        written = with_value(written, ("runtimes", "nvidia"), {"path": _RUNTIME, "runtimeArgs": []})
+    if as_default:
+        written = with_value(written, ("default-runtime",), "nvidia")
+    return written.encode()
 
 
 def _register(board: Board, settings: Settings) -> Draft:

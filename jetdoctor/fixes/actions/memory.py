@@ -72,13 +72,13 @@ def _swap_file(board: Board, settings: Settings) -> Draft:
         left = format_size(int(free[1]) / 1024)
         raise RefusalError(f"/ has {left} free, too little for {size_gib} GiB of swap and 2 GiB to spare")
     steps = [
-        Run(("install", "-m", "600", "/dev/null", SWAP_FILE), undo=("rm", "-f", SWAP_FILE)),
+        Run(("sh", "-Cc", f"umask 77; : > {SWAP_FILE}"), undo=("rm", "-f", SWAP_FILE)),
         Run(("fallocate", "-l", f"{size_gib}G", SWAP_FILE)),
         Run(("mkswap", SWAP_FILE)),
         Run(
             ("swapon", SWAP_FILE),
             undo=("swapoff", SWAP_FILE),
-            undo_if=("grep", "-q", f"^{SWAP_FILE}\\b", "/proc/swaps"),
+            undo_if=("grep", "-q", f"^{SWAP_FILE}[[:space:]]", "/proc/swaps"),
         ),
         *files,
         DAEMON_RELOAD,

@@ -80,7 +80,7 @@ ACTIONS = (
                 "mode",
                 f"a mode's name in {_CONF}, such as 25W (default: the fastest)",
                 lambda board: nvpmodel.fastest(_modes(board)).name,
-                r"[\w-]{1,40}",
+                r"\w[\w-]{0,39}",
             ),
         ),
     ),

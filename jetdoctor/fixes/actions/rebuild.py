@@ -49,22 +49,49 @@ def _board_architecture(board: Board) -> str:
 
 
 def _built_program(board: Board, folder: str) -> str | None:
-    present = board.machine.names(f"{folder}/bin")
-    return next((f"{folder}/bin/{name}" for name in _PROGRAMS if name in present), None)
+    present = [f"{place}/{name}" for place in (f"{folder}/bin", folder) for name in board.machine.names(place)]
+    return next((path for name in _PROGRAMS for path in present if path.endswith(f"/{name}")), None)
 
 
-def _options(board: Board, source: str, architecture: str) -> list[str]:
+def _switch(build_file: str) -> str:
+    return next((name for name in _SWITCHES if re.search(rf"\b{name}\b", build_file)), _SWITCHES[0])
+
+
+def _with_cmake(board: Board, source: str, folder: str, settings: Settings) -> list[Run]:
+    board.require("cmake")
     lists = board.text(f"{source}/CMakeLists.txt")
-    switch = next((name for name in _SWITCHES if re.search(rf"\b{name}\b", lists)), _SWITCHES[0])
     options = [
-        f"-D{switch}=ON",
-        f"-DCMAKE_CUDA_ARCHITECTURES={architecture}",
+        f"-D{_switch(lists)}=ON",
+        f"-DCMAKE_CUDA_ARCHITECTURES={settings['sm']}",
         f"-DCMAKE_CUDA_COMPILER={toolkit_nvcc(board)}",
         "-DCMAKE_BUILD_TYPE=Release",
     ]
     if re.search(r"option\(LLAMA_CURL .* ON\)", lists) and not any(map(board.look, _CURL_HEADERS)):
         options.append("-DLLAMA_CURL=OFF")
-    return [*options, *_CUDA_10_OPTIONS] if switch == "GGML_CUDA" and _has_cuda_10(board) else options
+    if _switch(lists) == "GGML_CUDA" and _has_cuda_10(board):
+        options += _CUDA_10_OPTIONS
+    return [
+        Run(("cmake", "-S", source, "-B", folder, *options), root=False, long=True),
+        Run(("cmake", "--build", folder, "-j", settings["jobs"]), root=False, long=True),
+    ]
+
+
+def _with_make(board: Board, source: str, folder: str, settings: Settings) -> list[Run]:
+    """The Makefile builds beside its sources, so it gets a copy of them."""
+    board.require("make", "tar")
+    makefile = board.text(f"{source}/Makefile")
+    if "CUDA_DOCKER_ARCH" not in makefile:
+        raise RefusalError(f"{source} has no Makefile that can build for a named GPU; add --set tool=cmake")
+    archive, left_out = f"{folder}/source.tar", ("./build", "./build-*", "./models/*", "*.gguf", "./.git")
+    variables = (f"{_switch(makefile)}=1", f"CUDA_DOCKER_ARCH=sm_{settings['sm']}", f"NVCC={toolkit_nvcc(board)}")
+    commands = (
+        ("tar", "-cf", archive, "-C", source, *(f"--exclude={pattern}" for pattern in left_out), "."),
+        ("tar", "-xf", archive, "-C", folder),
+        ("rm", archive),
+        ("make", "-C", folder, "clean"),
+        ("make", "-C", folder, "-j", settings["jobs"], *variables),
+    )
+    return [Run(argv, root=False, long=argv[0] != "rm") for argv in commands]
 
 
 def _rebuild(board: Board, settings: Settings) -> Draft:
@@ -76,13 +103,10 @@ def _rebuild(board: Board, settings: Settings) -> Draft:
         if board.machine.look(folder) is None:
             break
         if board.look(f"{folder}/{FINISHED_MARK}"):
-            return Draft(f"{folder} holds this build already; `cmake --build {folder}` brings it up to date.")
-    board.require("cmake", "setsid")
-    steps = [
-        Run(("cmake", "-S", source, "-B", folder, *_options(board, source, architecture)), root=False, long=True),
-        Run(("cmake", "--build", folder, "-j", settings["jobs"]), root=False, long=True),
-        Run(("touch", f"{folder}/{FINISHED_MARK}"), root=False),
-    ]
+            return Draft(f"{folder} holds this build already; to build anew, undo rebuild-llama first.")
+    board.require("setsid")
+    building = (_with_make if settings["tool"] == "make" else _with_cmake)(board, source, folder, settings)
+    steps = [*building, Run(("touch", f"{folder}/{FINISHED_MARK}"), root=False)]
     notes = ["It can take an hour or more, and runs the checkout's own build scripts. Ctrl+C stops and removes it."]
     if _has_cuda_10(board):
         notes.append("CUDA 10 builds only old or patched source: see `jetdoctor rules cuda-too-old-for-source`.")
@@ -90,7 +114,7 @@ def _rebuild(board: Board, settings: Settings) -> Draft:
     def verify(board: Board) -> Verdict:
         program = _built_program(board, folder)
         if program is None:
-            return Verdict("not-fixed", f"The build ended well, but {folder}/bin has no llama-cli or llama-server.")
+            return Verdict("not-fixed", f"The build ended well, but {folder} has no llama-cli or llama-server.")
         return Verdict("fixed", f"Use {program} from now on.", program)
 
     return Draft(f"build {source} for sm_{architecture}", [NewFolder(folder), *steps], verify, notes, own=True)
@@ -122,6 +146,7 @@ ACTIONS = (
                 lambda board: f"{number(board.facts, 'build_jobs') or 1:.0f}",
                 span=range(1, 257),
             ),
+            Setting("tool", "cmake, or make for a checkout from before 2025 (default cmake)", "cmake", "cmake|make"),
         ),
     ),
 )
