@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
-from jetdoctor.hosts import Read, Snapshot
-from jetdoctor.model import Facts, FactSheet, Topic
+from jetdoctor.hosts import Command, Read, Request, Snapshot
+from jetdoctor.model import Facts, FactSheet, Topic, number
 from jetdoctor.model.boards import SOCS
 from jetdoctor.probes.probe import Probe
 from jetdoctor.probes.wording import joined, say
 
 _FOLDERS = tuple(f"/sys/class/devfreq/{name}" for soc in SOCS for name in soc.gpu_devfreq)
+# Thor's driver has no load file.
+_NVML_LOAD = Command(("nvidia-smi", "--query-gpu=utilization.gpu", "--format=csv,noheader,nounits"), timeout_s=2)
+
+
+def load_requests(board: Facts) -> list[Request]:
+    """Return the least to ask for another sample of the load."""
+    return [Read(board["gpu_load_percent"].evidence[0].source)] if "gpu_load_percent" in board else [_NVML_LOAD]
+
+
+def load_percent(snapshot: Snapshot) -> float | None:
+    stated = (snapshot.stdout(_NVML_LOAD) or "").strip()
+    return int(stated) if stated.isdecimal() else number(read(snapshot, {}), "gpu_load_percent")
 
 
 def read(snapshot: Snapshot, earlier: Facts) -> Facts:

@@ -1,0 +1,146 @@
+"""Run a command on this machine, explain how it failed, and if asked repair it and try again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Sequence
+
+from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.machines import AskPassword
+from jetdoctor.app.run_checks import preflight
+from jetdoctor.app.run_repairs import Adjuster
+from jetdoctor.app.run_watch import Watch, has_failed
+from jetdoctor.model import Finding, InputError, Report, Skipped
+from jetdoctor.supervise.child import Ending, run_child
+from jetdoctor.supervise.command_line import CommandLine
+from jetdoctor.supervise.inputs import Input
+
+RETRIES = 3
+
+
+@dataclass(frozen=True)
+class Attempt:
+    argv: tuple[str, ...]
+    status: int
+    failed: bool
+    report: Report
+    complaint: str = ""  # what a shell would have printed, such as "Killed"
+    by_keyboard: bool = False
+
+
+class Listener:
+    """Override what you want to hear of. Every call comes on the calling thread."""
+
+    def checked(self, report: Report) -> None:
+        """What the binary and the model show, before the first attempt."""
+
+    def noticed(self, finding: Finding) -> None:
+        """A problem of a program that is still running."""
+
+    def ended(self, attempt: Attempt, retrying: bool) -> None:
+        """An attempt is over."""
+
+    def repaired(self, what: str, argv: Sequence[str]) -> None:
+        """What was changed for the next attempt, and its command."""
+
+    def remark(self, words: str) -> None:
+        """Why a repair was not made."""
+
+
+def run(
+    doctor: Doctor,
+    argv: Sequence[str],
+    fix: bool = False,
+    retries: int = RETRIES,
+    listener: Listener | None = None,
+    ask_password: AskPassword | None = None,
+) -> list[Attempt]:
+    """Return every attempt. The command uses this process's input and outputs; call it on the main thread."""
+    if not argv or not argv[0]:
+        raise InputError("name a command, as in `jetdoctor run -- llama-cli -m model.gguf`")
+    if doctor.host and doctor.host.kind not in ("local", "tree"):
+        raise InputError("run works on this machine only")
+    listener, command = listener or Listener(), CommandLine(tuple(argv))
+    doctor.with_ignored_lowered(())  # a mistyped --ignore is told before the run, not after it
+    foreseen = preflight(doctor, command)
+    listener.checked(foreseen)
+    source = Input(repeatable=fix)
+    attempts: list[Attempt] = []
+    safe_fixes = _SafeFixes(doctor, listener, ask_password)
+    while True:
+        watch = Watch(doctor, command, listener.noticed)
+        ending = run_child(command.argv, source, watch.see, watch.tick)
+        failed, report = has_failed(ending), _verdict(doctor, watch, ending, foreseen)
+        attempts.append(Attempt(command.argv, ending.status, failed, report, ending.complaint, ending.by_keyboard))
+        may_retry = fix and failed and not ending.asked_to_stop and source.can_repeat and len(attempts) <= retries
+        due = safe_fixes.due(report) if may_retry else []
+        adjustment = Adjuster(doctor, command, report, ending).adjustment() if may_retry else None
+        listener.ended(attempts[-1], bool(due or adjustment))
+        if done := safe_fixes.apply(report, due):
+            listener.repaired(done, command.argv)
+        elif adjustment:
+            command = adjustment.command
+            listener.repaired(adjustment.said, command.argv)
+            foreseen = preflight(doctor, command)
+        else:
+            if due:  # the retry that was announced has come to nothing
+                listener.ended(attempts[-1], False)
+            if fix and failed and not ending.asked_to_stop:
+                listener.remark(_why_no_retry(len(attempts), retries, source))
+            return attempts
+
+
+def _verdict(doctor: Doctor, watch: Watch, ending: Ending, foreseen: Report) -> Report:
+    """A program that dies without a word has most likely met what the checks foresaw."""
+    try:
+        report = watch.verdict(ending)
+    except Exception as error:  # the command's status matters more than our diagnosis
+        return Report(skipped=(Skipped("diagnosis", repr(error)),))
+    errors = [finding for finding in foreseen.findings if finding.severity == "error"]
+    if not errors or ending.killed_by is None or not has_failed(ending):
+        return report
+    vague = [f for f in report.findings if f.id in doctor.rule(errors[0].id).supersedes]
+    if report.status != "unexplained" and not (vague and vague[0] == report.findings[0]):
+        return report
+    symptoms = (*(line for finding in vague for line in finding.evidence if line.line), *report.unexplained)
+    note = "The program died before it said why; this was found before the run."
+    cause = replace(errors[0], confidence="likely", symptoms=symptoms, note=note)
+    others = (finding for finding in report.findings if finding.id != cause.id and finding not in vague)
+    return replace(report, findings=(cause, *others), unexplained=())
+
+
+def _why_no_retry(attempts: int, retries: int, source: Input) -> str:
+    if attempts > retries:
+        return f"gave up after {attempts} attempt{'s' * (attempts > 1)}"
+    if not source.can_repeat:
+        return "not retried: its input was too large to keep"
+    return "not retried: no safe fix, and no flag that this program lists, is left to try"
+
+
+class _SafeFixes:
+    """Each is tried once."""
+
+    def __init__(self, doctor: Doctor, listener: Listener, ask_password: AskPassword | None) -> None:
+        self._doctor, self._listener, self._ask_password = doctor, listener, ask_password
+        self._tried: set[str] = set()
+
+    def due(self, report: Report) -> list[str]:
+        cause = next((finding for finding in report.findings if finding.severity == "error"), None)
+        offered = cause.fixes if cause and self._doctor.target.is_local else ()
+        return [fix.id for fix in offered if fix.risk == "safe" and fix.id not in self._tried]
+
+    def apply(self, report: Report, fix_ids: Sequence[str]) -> str:
+        """Return what was done, if anything."""
+        from jetdoctor.app import fix
+
+        self._tried.update(fix_ids)
+        done = []
+        for plan in fix.plan(self._doctor, report, fix_ids) if fix_ids else ():
+            if plan.risk == "disruptive":  # a user's rule cannot make it safe by saying so
+                continue
+            result = fix.apply(self._doctor, plan, ask_password=self._ask_password)
+            if result.state == "fixed":
+                done.append(f"applied {plan.id}: {plan.title}")
+            else:
+                self._listener.remark(f"did not apply {plan.id}: {result.detail}")
+        return "; ".join(done)

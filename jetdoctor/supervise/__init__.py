@@ -1,0 +1,1 @@
+"""Run a program as if nothing stood between it and its terminal, and watch it."""

@@ -1,0 +1,90 @@
+"""A llama.cpp or ollama command line: what it asks for, and the same with a flag changed."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, replace
+from typing import Sequence
+
+Flag = Sequence[str]  # its spellings, the preferred one first
+
+MODEL: Flag = ("-m", "--model")
+CONTEXT: Flag = ("-c", "--ctx-size")
+UBATCH: Flag = ("-ub", "--ubatch-size")
+PARALLEL: Flag = ("-np", "--parallel")
+CACHE_TYPE: Flag = ("-ctk", "--cache-type-k")
+CACHE_RAM: Flag = ("--cache-ram", "-cram")
+FLASH: Flag = ("-fa", "--flash-attn")
+GPU_LAYERS: Flag = ("-ngl", "--gpu-layers", "--n-gpu-layers")
+DEVICE: Flag = ("-dev", "--device")
+
+# Programs that run the rest of their command line, on this machine.
+_WRAPPERS = {"env", "nice", "ionice", "taskset", "chrt", "stdbuf", "nohup", "time", "timeout", "prlimit", "sudo"}
+# Their values are free text, which may look like a flag.
+_TEXT_FLAGS = {"-p", "--prompt", "-sys", "--system-prompt", "-r", "--reverse-prompt", "--in-prefix", "--in-suffix"}
+
+
+@dataclass(frozen=True)
+class CommandLine:
+    argv: tuple[str, ...]
+
+    @property
+    def start(self) -> int:
+        """The position of the program, after any wrapper."""
+        if os.path.basename(self.argv[0]) in _WRAPPERS:
+            names = enumerate(map(os.path.basename, self.argv))
+            return next((at for at, name in names if re.fullmatch(r"llama-[\w-]+|ollama", name)), 0)
+        return 0
+
+    @property
+    def program(self) -> str:
+        return self.argv[self.start]
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.program)
+
+    @property
+    def is_llama(self) -> bool:
+        """Before June 2024 the programs were called main and server."""
+        return self.name.startswith("llama-") or (self.name in ("main", "server") and self.has(MODEL))
+
+    def positions(self, flag: Flag) -> list[int]:
+        return [
+            at
+            for at in range(self.start + 1, len(self.argv))
+            if _spelling(self.argv[at]) in flag and self.argv[at - 1] not in _TEXT_FLAGS
+        ]
+
+    def has(self, flag: Flag) -> bool:
+        return bool(self.positions(flag))
+
+    def value(self, flag: Flag) -> str | None:
+        """The last one counts, as it does for llama.cpp."""
+        return next((self.argv[at + 1] for at in reversed(self.positions(flag)) if at + 1 < len(self.argv)), None)
+
+    def count(self, flag: Flag) -> int | None:
+        value = self.value(flag) or ""
+        return int(value) if re.fullmatch("[0-9]{1,9}", value) else None
+
+    def with_value(self, flag: Flag, spelling: str, value: str) -> CommandLine:
+        """Change the flag's value where it stands, or else add it as `spelling`."""
+        words = list(self.argv)
+        for at in self.positions(flag):
+            words[at + 1 : at + 2] = [value]
+        return replace(self, argv=tuple(words) if self.has(flag) else (*words, spelling, value))
+
+    def with_words(self, at: int, *words: str) -> CommandLine:
+        return replace(self, argv=(*self.argv[:at], *words, *self.argv[at + 1 :]))
+
+
+def listed_flags(help_text: str) -> set[str]:
+    """Return the flags that a --help defines. One that it only mentions, or calls removed, does not count."""
+    entries = re.findall(r"(?m)^ {0,4}(-{1,2}[A-Za-z].*)", help_text)
+    heads = (re.split(r"(?<![, ]) {2,}", entry)[0] for entry in entries if "has been removed" not in entry)
+    return {flag for head in heads for flag in re.findall(r"(?<![\w-])--?[A-Za-z][\w-]*", head)}
+
+
+def _spelling(word: str) -> str:
+    return word.replace("_", "-") if word.startswith("--") else word

@@ -1,0 +1,42 @@
+import subprocess
+
+import pytest
+
+from jetdoctor.supervise.command_line import CONTEXT, CommandLine, listed_flags
+from tests.support.programs import LLAMA_BIN, needs_programs
+
+CHANGES = {
+    "in-place": ("llama-cli -c 9 -n 1", "llama-cli -c 4 -n 1"),
+    "every-spelling": ("llama-cli --ctx_size 9 -c 8", "llama-cli --ctx_size 4 -c 4"),
+    "added": ("./main -m x", "./main -m x -c 4"),
+    "a-prompt-is-no-flag": ("llama-cli -p -c -n 1", "llama-cli -p -c -n 1 -c 4"),
+    "a-wrappers-flag-is-its-own": ("taskset -c 0-3 /b/llama-cli -c 9", "taskset -c 0-3 /b/llama-cli -c 4"),
+}
+
+
+@pytest.mark.parametrize(("before", "after"), CHANGES.values(), ids=list(CHANGES))
+def test_a_flag_is_changed_where_it_stands(before, after):
+    command = CommandLine(tuple(before.split()))
+    assert command.is_llama
+    assert command.with_value(CONTEXT, "-c", "4").argv == tuple(after.split())
+
+
+@pytest.mark.parametrize("line", ["sh -c llama-cli", "ssh board llama-cli", "docker run llama-cli", "./server -c 1"])
+def test_other_programs_flags_are_left_alone(line):
+    assert not CommandLine(tuple(line.split())).is_llama
+
+
+def test_a_flag_counts_only_where_help_defines_it():
+    text = """
+  -c N, --ctx-size N    size, unlike --other
+-ub,   --ubatch-size N                  batch
+                                        --mentioned-below
+--draft-max N                           the argument has been removed. use --new
+"""
+    assert listed_flags(text) == {"-c", "--ctx-size", "-ub", "--ubatch-size"}
+
+
+@needs_programs
+def test_a_real_help_is_read():
+    text = subprocess.run([LLAMA_BIN / "llama-server", "--help"], capture_output=True, text=True).stdout
+    assert listed_flags(text) >= {"-c", "--ctx-size", "-ub", "-fa", "--cache-ram", "--no-mmproj-offload"}
