@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
+import signal
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar, Hashable, Sequence
+from typing import TYPE_CHECKING, ClassVar, Sequence
 
 from textual.app import App, ComposeResult
 from textual.binding import BindingType
@@ -19,6 +21,7 @@ from jetdoctor.render.report import headline
 from jetdoctor.tui.entries import PROBLEMS, Entry, entries_of, tally
 from jetdoctor.tui.examination import Examination
 from jetdoctor.tui.keys import key
+from jetdoctor.tui.news import News
 from jetdoctor.tui.panes.diagnosis import DiagnosisPane
 from jetdoctor.tui.panes.pane import Pane
 from jetdoctor.tui.terminal import plain_terminal
@@ -71,7 +74,7 @@ class DoctorApp(App[None]):
         self._top_bar = TopBar(TABS)
         self._panes: dict[str, Pane] = {self.tab: DiagnosisPane()}
         self._warned_of_quitting = False
-        self._announced: set[Hashable] | None = None
+        self._news = News()
 
     @property
     def pane(self) -> Pane:
@@ -91,6 +94,8 @@ class DoctorApp(App[None]):
         return action in _EVEN_IN_DIALOGS or len(self.screen_stack) == 1
 
     def _start(self) -> None:
+        if not self.is_headless:  # so that a `kill` too gives the terminal back as it was
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
         self.probe()
         self._follow(*self._first_logs)
 
@@ -117,19 +122,8 @@ class DoctorApp(App[None]):
         self._top_bar.show(self.tab, headline(examination.facts), target, tally(self.entries))
         if self.pane.is_mounted:
             self.pane.redraw()
-        self._announce(examination.verdict)
-
-    def _announce(self, verdict: Report | None) -> None:
-        """Tell of each failure that has come since the log was first read."""
-        failures = {
-            (entry.key, entry.finding.repeats if entry.finding else entry.evidence[:1]): entry
-            for entry in self.entries
-            if entry.report and entry.report is verdict and entry.kind in PROBLEMS
-        }
-        if self._announced is not None:
-            for entry in (entry for news, entry in failures.items() if news not in self._announced):
-                self.tell(entry.title, f"New in the log: {entry.kind}", problem=True)
-        self._announced = None if self.examination.reading else set(failures)
+        for title, entry in self._news.since_last_time(self.entries, examination.reading):
+            self.tell(entry.title, title, problem=entry.kind in PROBLEMS)
 
     def tell(self, message: str, title: str = "", problem: bool = False) -> None:
         self.notify(printable(message), title=title, severity="error" if problem else "information", markup=False)

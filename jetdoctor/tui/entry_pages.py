@@ -54,16 +54,18 @@ def _write_summary(page: Page, entry: Entry, examination: Examination) -> None:
         words = f"All clear: {entry.title}." if entry.kind == "all clear" else f"{entry.title.capitalize()}."
         page.paragraph(f"{mark} {words}", style=style)
         page.gap()
-    if examination.board:
-        write_topics(page, examination.board.topics, verbose=False)
-        write_remarks(page, examination.board)
-    page.gap()
-    written = [log for log in examination.logs if log.has_text]
+    reports = [report for report in (examination.board, examination.verdict) if report]
+    for note in (note for report in reports for note in report.notes):  # they limit the all-clear, so they come first
+        page.paragraph(note, style="yellow")
+        page.gap()
+    written = [log for log in examination.logs if log.index.size]
     for log in written:
         progress = f", {log.percent_read}% diagnosed" if examination.reading else ""
         page.entry("log:", f"{log.feed.name}, {log.index.line_count:,} lines{progress}", 5, 0)
-    if examination.verdict:
-        write_remarks(page, examination.verdict)
-    elif not written and not examination.reading:
+    if not written and not examination.reading:
         page.paragraph("No log was read. Press o to open one.")
-        write_remarks(page, Report(skipped=tuple(examination.unread)))
+    page.gap()
+    if examination.board and examination.board.topics:
+        write_topics(page, examination.board.topics, verbose=False)
+    unprobed = examination.board.skipped if examination.board else ()
+    write_remarks(page, Report(skipped=(*unprobed, *examination.unread)))

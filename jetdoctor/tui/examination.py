@@ -73,6 +73,7 @@ class Examination:
     async def follow(self, paths: Sequence[str], feeds: Sequence[Feed] = ()) -> None:
         """Read and judge the logs at `paths`, or else the target's own, until cancelled. `feeds` are them, if open."""
         self.paths, self.follower, self.verdict, self.log_error, self.reading = paths, None, None, "", True
+        self.unread = ()
         self._changed()
         follower = None
         try:

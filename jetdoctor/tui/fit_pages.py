@@ -71,7 +71,7 @@ def _write_advice(page: Page, report: FitReport) -> None:
             page.gap()
             page.line((heading, "bold"))
         for change in changes:
-            remark = "" if wanted or change.enough else " (not enough)"
+            remark = "" if wanted or change.enough else "; not enough"
             column = page.entry(f"{change.saves_mib:>6} MiB", change.title + remark, 12, 0, ("green", ""))
             page.commands(change.commands, column)
     if report.command:

@@ -25,13 +25,12 @@ _NOTABLE_MIB = 32
 def write_shares(ledger: Ledger, earlier: Ledger, page: Page) -> None:
     """Draw the ledger, with an arrow at each account that has changed much since `earlier`."""
     before = {account.id: account.mib for account in earlier.accounts}
-    segments = []
-    for account in ledger.accounts:
-        change = account.mib - before.get(account.id, 0)
-        arrow = f"{'▲' if change > 0 else '▼'}{abs(change)} " if abs(change) >= _NOTABLE_MIB else ""
-        segments.append(
-            Segment(account.name, account.mib, _COLOURS.get(account.id, "white"), f"{arrow}{account.mib} MiB")
-        )
+    arrows = [_arrow(account.mib - before.get(account.id, 0)) for account in ledger.accounts]
+    width = max(map(len, arrows))
+    segments = [
+        Segment(account.name, account.mib, _COLOURS.get(account.id, "white"), f"{account.mib} MiB{arrow.ljust(width)}")
+        for account, arrow in zip(ledger.accounts, arrows)
+    ]
     write_solid_bar(page, segments)
     write_legend(page, segments)
 
@@ -55,3 +54,7 @@ def write_holders(ledger: Ledger, page: Page) -> None:
     for account in ledger.accounts:
         if account.detail:
             page.paragraph(f"{account.name}: {account.detail}", style="dim")
+
+
+def _arrow(change_mib: int) -> str:
+    return f" {'▲' if change_mib > 0 else '▼'}{abs(change_mib)}" if abs(change_mib) >= _NOTABLE_MIB else ""

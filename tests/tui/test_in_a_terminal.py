@@ -115,5 +115,5 @@ def test_ssh_gets_the_terminal_to_ask_for_a_passphrase(tmp_path):
             window.press("open sesame", "Enter")
             window.sees("Findings")
             window.press("3")
-            window.sees("shared by the CPU and the GPU")
+            window.sees("RAM: ")
         assert server.logins() == 1

@@ -3,9 +3,11 @@ import tracemalloc
 
 import pytest
 
+from tests.support.command import FIXTURES
 from tests.support.journal import real_journal
 from tests.support.pilot import opened, piloted
 
+LOGS = FIXTURES / "logs"
 START = "build: 6900 (c22473b5) with cc (Ubuntu 11.4.0) 11.4.0 for aarch64-linux-gnu\n"
 DISK_FULL = "Error: write /models/blob: No space left on device\n"
 CHATTER = "".join(f"chatter {number}\n" for number in range(100))
@@ -48,13 +50,17 @@ async def test_keys_go_between_evidence_runs_and_line_numbers(log):
 
 @piloted
 async def test_search_goes_both_ways_and_says_when_it_finds_nothing(log):
-    log.write_text(CHATTER + "a Needle (q1)\n" + CHATTER + "a needle (q1)\n" + CHATTER)
+    log.write_text(CHATTER + "a Needle (q1)\n" + CHATTER + "a needle (q1)\n" + CHATTER + "x" * 900 + " far right\n")
     async with opened(log, no_host=True) as user:
         await user.burst("2", "home", "/", *"needle (q1", "enter")
         await user.sees("▶101│  a Needle")
         await user.press("n")
         await user.sees("▶202│  a needle")
         await user.press("N")
+        await user.sees("▶101│")
+        await user.burst("/", *"far right", "enter")
+        await user.sees("▶303│", "x far right")
+        await user.burst(":", *"101", "enter")
         await user.sees("▶101│")
         await user.press("/", *"NEEDLE", "enter")
         await user.sees("“NEEDLE” is not in this log", "▶101│")
@@ -72,6 +78,16 @@ async def test_a_new_failure_raises_a_finding_by_itself(log):
         await user.press("1")
         await user.sees("[disk-full]", "server.log:102")
         assert "all clear" not in user.screen
+
+
+@piloted
+async def test_a_run_that_gets_past_the_failure_is_told_too(log):
+    log.write_text((LOGS / "orin-ollama-start.log").read_text() + (LOGS / "orin-ollama-refused-load.log").read_text())
+    async with opened(log, no_host=True) as user:
+        await user.sees("✖ 1 error")
+        assert "New in the log" not in user.screen
+        append(log, (LOGS / "orin-ollama-good-load.log").read_text())
+        await user.sees("A later run got past it", "✔ all clear", "● info")
 
 
 @piloted

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -40,6 +40,7 @@ class DiagnosisPane(Pane):
         self._detail = PageView(classes="box")
         self._entries: list[Entry] = []
         self._shown = ""
+        self._paths: Sequence[str] = ()
         self._chosen = False  # until the user moves the cursor, it stays on the worst finding
 
     def compose(self) -> ComposeResult:
@@ -52,6 +53,8 @@ class DiagnosisPane(Pane):
 
     def redraw(self) -> None:
         self._entries = self.shell.entries
+        if self._paths is not self.examination.paths:
+            self._paths, self._chosen = self.examination.paths, False
         keys = [entry.key for entry in self._entries]
         with self.prevent(OptionList.OptionHighlighted):
             cursor = keys.index(self._shown) if self._chosen and self._shown in keys else 0

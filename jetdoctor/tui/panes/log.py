@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from threading import Event
-from typing import TYPE_CHECKING, ClassVar, Iterable
+from typing import TYPE_CHECKING, ClassVar, Iterable, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -23,6 +23,12 @@ from jetdoctor.tui.widgets.prompt import Prompt
 
 if TYPE_CHECKING:
     from jetdoctor.app.viewed_log import ViewedLog
+
+
+class _Citation(NamedTuple):
+    entry: Entry
+    quote: str  # the line without its journal's prefix
+    is_symptom: bool
 
 
 class LogPane(Pane):
@@ -54,7 +60,7 @@ class LogPane(Pane):
             "line": Prompt(placeholder="Go to line", id="line"),
         }
         self._source = ""
-        self._cited: dict[int, tuple[Entry, bool]] = {}  # line: the finding, and whether it is only a symptom
+        self._cited: dict[int, _Citation] = {}
         self._remark = ""
         self._search_ended = Event()
 
@@ -74,12 +80,9 @@ class LogPane(Pane):
         for entry in reversed(self.shell.entries):
             symptoms = entry.finding.symptoms if entry.finding else ()
             for lines, is_symptom in ((symptoms, True), (entry.evidence, False)):
-                here = (line.line for line in lines if log and line.source == log.feed.name)
-                self._cited.update({number: (entry, is_symptom) for number in here if number})
-        self.view.marks = {
-            number: ("↳", "") if is_symptom else KINDS[entry.kind]
-            for number, (entry, is_symptom) in self._cited.items()
-        }
+                here = (line for line in lines if log and line.source == log.feed.name)
+                self._cited.update({line.line: _Citation(entry, line.text, is_symptom) for line in here if line.line})
+        self.view.marks = {n: ("↳", "") if c.is_symptom else KINDS[c.entry.kind] for n, c in self._cited.items()}
         self.view.run_starts = frozenset(log.run_starts if log else ())
         self.view.show(
             log.index if log else None,
@@ -164,6 +167,7 @@ class LogPane(Pane):
             line, problem = None, str(error)
         if not ended.is_set() and index is self.view.index:
             self._go_to(line, problem)
+            self.view.reveal_match()
 
     def _go_to(self, line: int | None, otherwise: str = "") -> None:
         self._remark = "" if line else otherwise
@@ -190,7 +194,7 @@ class LogPane(Pane):
 
     def _write_note(self, page: Page) -> None:
         """Say what the cursor's line is evidence of, and show it whole."""
-        log = self.log_shown
+        log, quote = self.log_shown, self.view.cursor_text
         remark = self._remark or self.examination.log_error or (log and log.feed.trouble)
         if remark:
             page.paragraph(remark, style="bold yellow")
@@ -199,11 +203,11 @@ class LogPane(Pane):
         elif not log.index.size:
             page.paragraph("Nothing has been logged yet. Press o to open another log.")
         elif self.view.cursor in self._cited:
-            entry, is_symptom = self._cited[self.view.cursor]
+            entry, quote, is_symptom = self._cited[self.view.cursor]
             words = f"{'Follows from' if is_symptom else 'Evidence for'} {entry.kind}: {entry.title}"
             page.paragraph(words, style=KINDS[entry.kind][1])
         if len(self.view.cursor_text) > self.view.size.width - 12:
-            page.paragraph(self.view.cursor_text[: 3 * page.width], style="dim")
+            page.paragraph(quote[: 3 * page.width], style="dim")
 
 
 def _beyond(lines: Iterable[int], cursor: int, step: int) -> int | None:

@@ -116,7 +116,9 @@ class MemoryPane(Pane):
             self._ledgers.append((time.monotonic(), found))
             while len(self._ledgers) > 2 and self._ledgers[1][0] < time.monotonic() - _CHANGE_SHOWN_S:
                 self._ledgers.popleft()
-            self._shares.border_title = f"RAM: {format_size(found.installed_mib)}, shared by the CPU and the GPU"
+            board = self.examination.board
+            shared = ", shared by the CPU and the GPU" * bool(board and number(board.facts, "jetson"))
+            self._shares.border_title = f"RAM: {format_size(found.installed_mib)}{shared}"
             if found.available_mib is not None:
                 self._shares.border_subtitle = f"{format_size(found.available_mib)} available"
             self._shares.show(partial(write_shares, found, self._ledgers[0][1]))

@@ -54,7 +54,7 @@ class LogView(ScrollView, can_focus=True):
         self._count = self._indexed_bytes = self._widest = 0
         self._lines: dict[int, str] = {}
         self._loaded = (range(0), 0)  # which lines are held, and how large the log was then
-        self._loading = False
+        self._loading = self._match_hidden = False
         self._untouched = True
 
     @property
@@ -64,6 +64,10 @@ class LogView(ScrollView, can_focus=True):
     @property
     def at_end(self) -> bool:
         return self.cursor >= self._count and self.scroll_y >= self.max_scroll_y
+
+    @property
+    def _gutter_width(self) -> int:
+        return len(str(self._count)) + 4
 
     def show(self, index: LineIndex | None, start_at_end: bool) -> None:
         """Show `index` as far as it now reaches. A cursor that was put on the last line stays on the last line."""
@@ -95,11 +99,23 @@ class LogView(ScrollView, can_focus=True):
         self.post_message(self.Moved())
 
     def action_move(self, lines: int) -> None:
-        self.go_to(self.cursor + lines)
+        top = self.scroll_offset.y  # the wheel may have left the cursor behind
+        self.go_to(max(top + 1, min(self.cursor, top + self.size.height)) + lines)
+
+    def reveal_match(self) -> None:
+        """Scroll sideways to the match on the cursor's line, as soon as that line is loaded."""
+        self._match_hidden = self.cursor not in self._lines
+        spans = self._highlighted(self.cursor_text, "").spans
+        match = next((span for span in spans if span.style == "reverse"), None)
+        if match:
+            room = self.size.width - self._gutter_width - 1
+            left = 0 if match.end <= room else match.start - room // 3
+            self.scroll_to(x=left, animate=False, immediate=True, force=True)
 
     def action_turn_page(self, pages: int) -> None:
+        self.action_move(0)
         self.scroll_to(y=self.scroll_offset.y + pages * self.size.height, animate=False, immediate=True)
-        self.action_move(pages * self.size.height)
+        self.go_to(self.cursor + pages * self.size.height)
 
     def action_first_line(self) -> None:
         self.go_to(1)
@@ -146,7 +162,7 @@ class LogView(ScrollView, can_focus=True):
         return text
 
     def _measure(self) -> None:
-        self.virtual_size = Size(self._widest + len(str(self._count)) + 4, self._count)
+        self.virtual_size = Size(self._widest + self._gutter_width, self._count)
 
     async def _load(self) -> None:
         index, size = self.index, self._indexed_bytes
@@ -163,5 +179,7 @@ class LogView(ScrollView, can_focus=True):
             widths = (styled(line[: _WIDEST + 1]).cell_len for line in self._lines.values())
             self._widest = max(self._widest, max(widths, default=0))
             self._measure()
+            if self._match_hidden:
+                self.reveal_match()
             self.post_message(self.Moved())
         self.refresh()
