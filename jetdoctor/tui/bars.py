@@ -24,7 +24,8 @@ def write_solid_bar(page: Page, segments: Sequence[Segment], limit_mib: float | 
     cell_mib = max(sum(segment.mib for segment in segments), 1) / page.width
     ends = [round(mib / cell_mib) for mib in accumulate(segment.mib for segment in segments)]
     spans = [(segment, end - start) for segment, start, end in zip(segments, [0, *ends], ends) if end > start]
-    page.line(*(_filled(s, s.name if len(s.name) < cells else s.name[0], cells) for s, cells in spans))
+    letters = _letters(segments)
+    page.line(*(_filled(s, s.name if len(s.name) < cells else letters[s.name], cells) for s, cells in spans))
     page.line(*(_filled(s, format_size(s.mib) if len(format_size(s.mib)) < cells else "", cells) for s, cells in spans))
     if limit_mib is not None and limit_mib < cell_mib * page.width - 1e-6:
         inside = min(int(limit_mib / cell_mib), page.width - 1)
@@ -36,6 +37,7 @@ def write_legend(page: Page, segments: Sequence[Segment]) -> None:
     """List the segments down as many columns as fit."""
     if page.width >= _ROOMY:
         page.gap()
+    letters = _letters(segments)
     name_width = max(len(segment.name) for segment in segments)
     figure_width = max(len(segment.figure) for segment in segments)
     columns = max(1, (page.width + 2) // (name_width + figure_width + 5))
@@ -46,10 +48,19 @@ def write_legend(page: Page, segments: Sequence[Segment]) -> None:
             words = f" {segment.name:<{name_width}} {segment.figure:>{figure_width}}"
             parts += [
                 "  " * bool(parts),
-                _filled(segment, "" if segment.colour == EMPTY else segment.name[0], 1),
+                _filled(segment, letters[segment.name], 1),
                 words,
             ]
         page.line(*parts)
+
+
+def _letters(segments: Sequence[Segment]) -> dict[str, str]:
+    """Give each a letter of its own, for where its name has no room."""
+    letters: dict[str, str] = {}
+    for name in (segment.name for segment in segments):
+        choices = name[0] + name[0].swapcase() + name[1:]
+        letters[name] = next((letter for letter in choices if letter not in letters.values()), "?")
+    return letters
 
 
 def _filled(segment: Segment, label: str, cells: int) -> tuple[str, str]:

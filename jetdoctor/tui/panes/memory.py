@@ -32,7 +32,7 @@ _NO_LEDGER = "The target shows no /proc/meminfo, so its memory is unknown. A mou
 
 class MemoryPane(Pane):
     DEFAULT_CSS = """
-    MemoryPane > PageView.box { height: auto; max-height: 50%; }
+    MemoryPane > PageView.box { height: auto; max-height: 45%; }
     MemoryPane Charts { width: 1fr; padding: 0 1; }
     .narrow MemoryPane Horizontal { layout: vertical; }
     .narrow MemoryPane Charts { height: 7; }
@@ -45,7 +45,6 @@ class MemoryPane(Pane):
     def __init__(self) -> None:
         super().__init__()
         self._shares = PageView("RAM", classes="box")
-        self._shares.can_focus = False
         self._holders = PageView("Who holds what", classes="box")
         self._charts = Charts(f"Every {SAMPLE_S:g} s", classes="box")
         self._ledgers: deque[tuple[float, Ledger]] = deque()  # each with the time when it was drawn up
@@ -61,7 +60,7 @@ class MemoryPane(Pane):
         self.set_interval(SAMPLE_S, self.sample)  # on other tabs too, so that the charts have no hole
 
     def enter(self) -> None:
-        super().enter()
+        self.screen.set_focus(self._holders)
         self.target_changed()
 
     def target_changed(self) -> None:

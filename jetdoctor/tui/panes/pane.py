@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class Pane(Container):
     """Its first widget that takes the focus gets it when the tab opens."""
 
+    SCOPED_CSS = False  # or no rule could start at the screen's `.narrow`
     _usable_keys: list[bool | None] | None = None
 
     @property

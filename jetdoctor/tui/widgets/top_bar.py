@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.strip import Strip
@@ -55,8 +54,9 @@ class TopBar(Widget):
             tab.stylize("bold reverse green" if name == current else "")
             tab.apply_meta({"tab": name})
             tabs += tab
-        counts = [styled((f"{KINDS[kind][0]} {words} ", KINDS[kind][1])) for kind, words in tally]
-        if tabs.cell_len + sum(count.cell_len + 1 for count in counts) > self.size.width:
-            counts = [styled((f"{KINDS[kind][0]} {words.partition(' ')[0]}", KINDS[kind][1])) for kind, words in tally]
-            counts.append(Text())
-        return tabs, Text(" ", Style()).join(counts)
+        counts = styled(*((f"{KINDS[kind][0]} {words} ", KINDS[kind][1]) for kind, words in tally))
+        if tabs.cell_len + counts.cell_len >= self.size.width:
+            counts = styled(
+                *((f"{KINDS[kind][0]} {words.partition(' ')[0]} ", KINDS[kind][1]) for kind, words in tally)
+            )
+        return tabs, counts
