@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Callable, Iterable, NamedTuple
 
+from jetdoctor.app.check import check
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.explain import explain
 from jetdoctor.app.fit import fit, place_of
@@ -103,6 +104,16 @@ def rule(data: bytes) -> None:
         parse_rule(Document("rule.toml", data.decode(errors="replace")), "topic", Advice({}, {}))
 
 
+def bundle(data: bytes) -> None:
+    with tempfile.NamedTemporaryFile() as file, suppress(InputError):
+        file.write(data)
+        file.flush()
+        with Doctor(Target(bundle=file.name)) as doctor:
+            doctor.rules = _doctor().rules  # loading them anew would take most of each turn
+            _show(check(doctor))
+            _show(explain(doctor))
+
+
 def _files(*patterns: str) -> Callable[[], Iterable[bytes]]:
     return lambda: (path.read_bytes() for pattern in patterns for path in sorted(CHECKOUT.glob(pattern)))
 
@@ -126,5 +137,6 @@ TARGETS = {
     "condition": FuzzTarget(
         condition, lambda: (t.when.source.encode() for r in _doctor().rules for t in r.log_triggers)
     ),
+    "bundle": FuzzTarget(bundle, _files("fixtures/bundles/*.txt")),
     "rule": FuzzTarget(rule, _files("rules/board/*.toml", "fixtures/rules-v1/*/rules/*.toml")),
 }

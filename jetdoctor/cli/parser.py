@@ -5,30 +5,25 @@ from __future__ import annotations
 import argparse
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Callable, NoReturn, Sequence
 
 from jetdoctor import __version__
 from jetdoctor.model.errors import InputError, suggestion
 
 # Each is a module in `commands` with a docstring, EXAMPLES, configure(parser) and run(arguments).
-COMMANDS = tuple(
-    name
-    for name in (
-        "check",
-        "explain",
-        "inspect",
-        "fit",
-        "fix",
-        "undo",
-        "run",
-        "collect",
-        "report",
-        "rules",
-        "tui",
-        "completion",
-    )
-    if find_spec(f"jetdoctor.cli.commands.{name}")
+COMMANDS = (
+    "check",
+    "explain",
+    "inspect",
+    "fit",
+    "fix",
+    "undo",
+    "run",
+    "collect",
+    "report",
+    "rules",
+    "tui",
+    "completion",
 )
 
 _DESCRIPTION = "Find out why llama.cpp or ollama fails on a Jetson, and fix it."
@@ -49,7 +44,7 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     if not argv:
-        argv = ["tui"] if "tui" in COMMANDS and sys.stdin.isatty() and sys.stdout.isatty() else ["--help"]
+        argv = ["tui"] if sys.stdin.isatty() and sys.stdout.isatty() else ["--help"]
     name = argv[0]
     if name in COMMANDS:
         parser = command_parser(name)
