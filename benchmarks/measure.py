@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -51,6 +52,12 @@ def paired(*commands: Sequence[str], rounds: int = 21) -> list[Cost]:
     """Return each command's median time and highest peak, from alternating runs after one to warm up."""
     runs = [[cost(command) for command in commands] for _ in range(rounds + 1)][1:]
     return [Cost(statistics.median(c.seconds for c in costs), max(c.peak_mib for c in costs)) for costs in zip(*runs)]
+
+
+def cpu_s(pid: int) -> float:
+    """Return the CPU time of a process, with that of its children that have ended."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
 def needed(program: str, how_to_install: str) -> str:

@@ -6,12 +6,13 @@ import os
 import re
 import statistics
 import subprocess
+import time
 from pathlib import Path
 from typing import Iterator, Sequence
 
-from benchmarks.measure import JETDOCTOR, MissingPeerError, Row
+from benchmarks.measure import JETDOCTOR, MissingPeerError, Row, cpu_s
 
-_ROUNDS = 15
+_ROUNDS = 25
 _TOKENS = 256
 _ALLOWED_PERCENT = 2
 # Between idle and at work, so the watch comes to no verdict and samples to the end.
@@ -33,14 +34,26 @@ def rows(work: Path) -> Iterator[Row]:
     for turn in range(_ROUNDS):
         order = -1 if turn % 2 else 1  # so that a drift in the machine's speed favours neither
         pairs.append([_tokens_per_second(command) for command in (llama, watched)[::order]][::order])
-    alone, under_run = (statistics.median(speeds) for speeds in zip(*pairs))
-    fewer_percent = statistics.median(100 * (1 - second / first) for first, second in pairs)
+    low, fewer_percent, high = statistics.quantiles(100 * (1 - second / first) for first, second in pairs)
     yield Row(
         f"`run` around llama.cpp on the CPU, {_TOKENS} tokens, median of {_ROUNDS} pairs",
         f"under {_ALLOWED_PERCENT}% fewer tokens a second",
-        f"{fewer_percent:.1f}% fewer ({under_run:.1f} against {alone:.1f})",
+        f"{fewer_percent:.1f}% fewer (quartiles {low:.1f}% and {high:.1f}%)",
         fewer_percent < _ALLOWED_PERCENT,
     )
+    own_percent = statistics.median(_own_cpu_percent(watched) for _ in range(5))
+    target = f"under {_ALLOWED_PERCENT}% of a core"
+    yield Row("`run` itself, while those tokens flow", target, f"{own_percent:.1f}%", own_percent < _ALLOWED_PERCENT)
+
+
+def _own_cpu_percent(command: Sequence[str]) -> float:
+    """Tokens a second vary from run to run by more than the target; the supervisor's own CPU time does not."""
+    quiet, samples = subprocess.DEVNULL, []
+    with subprocess.Popen(command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet, bufsize=0) as supervisor:
+        while supervisor.stdout.read(1 << 16):
+            samples.append((time.perf_counter(), cpu_s(supervisor.pid)))
+    (start_s, before_s), (end_s, after_s) = samples[0], samples[-10]  # before llama.cpp ends and is counted in
+    return 100 * (after_s - before_s) / (end_s - start_s)
 
 
 def _tokens_per_second(command: Sequence[str]) -> float:

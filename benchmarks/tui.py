@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Iterator, Sequence
 
 from benchmarks.journal import write_journal
-from benchmarks.measure import JETDOCTOR, Row
+from benchmarks.measure import JETDOCTOR, Row, cpu_s
 
 _EMPTY_APP = (sys.executable, "-c", "from textual.app import App; App().run()")
 _LAST_ROW = "\x1b[24;1H"
@@ -42,18 +42,14 @@ class Session:
 
     def rest(self, seconds: float) -> float:
         """Type nothing. Returns the percentage of a core that it and its children used meanwhile."""
-        before, end = self._cpu_s(), time.monotonic() + seconds
+        before, end = cpu_s(self._pid), time.monotonic() + seconds
         while time.monotonic() < end:
             if select.select([self._terminal], [], [], 0.1)[0]:
                 os.read(self._terminal, 1 << 16)
-        return 100 * (self._cpu_s() - before) / seconds
+        return 100 * (cpu_s(self._pid) - before) / seconds
 
     def peak_mib(self) -> float:
         return int(Path(f"/proc/{self._pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
-
-    def _cpu_s(self) -> float:
-        fields = Path(f"/proc/{self._pid}/stat").read_text().rpartition(")")[2].split()
-        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
 @contextmanager

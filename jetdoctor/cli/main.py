@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from typing import Sequence
@@ -16,9 +18,12 @@ OUTPUT_ERROR = 74  # EX_IOERR
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
+        _collect_garbage_rarely()
         _tolerate_any_locale()
         arguments = parse(sys.argv[1:] if argv is None else argv)
         status: int = arguments.run(arguments)
@@ -52,6 +57,12 @@ def _fail_unexpectedly(error: Exception) -> int:
 def _fail(status: int, message: str) -> int:
     print(f"jetdoctor: {printable(message)}", file=sys.stderr)
     return status
+
+
+def _collect_garbage_rarely() -> None:
+    """Modules and rules live to the end, and searching them for cycles would take a tenth of a short run."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def _tolerate_any_locale() -> None:
