@@ -19,7 +19,9 @@ def _rank(cause: Cause, query: str) -> tuple[bool, int, bool]:
     name = f"{cause.id} {cause.summary}".lower()
     if all(word in name for word in query.split()):
         return True, 0, True
-    longest_message = max((len(message) for message in cause.messages if message.lower() in query), default=0)
+    # A pasted line holds a message; words typed from memory are a part of one.
+    related = (message for message in map(str.lower, cause.messages) if message in query or query in message)
+    longest_message = max((min(len(message), len(query)) for message in related), default=0)
     advice = [case.advice for case in (*cause.why, *cause.may_help, *cause.wont_help)]
     fixes = [words for case in cause.fixes for words in (case.advice.id, case.advice.title, *case.advice.commands)]
     everything = " ".join((name, cause.topic, cause.example, *cause.messages, *advice, *fixes)).lower()

@@ -40,6 +40,7 @@ _BOARD = {
     "/sys/firmware/devicetree/base/compatible": "nvidia,tegra234\0",
     "/etc/nv_tegra_release": "# R36 (release), REVISION: 4.4\n",
     "/proc/meminfo": _memory(0),
+    "/usr/lib/aarch64-linux-gnu/nvidia/libcuda.so.1": "stand-in",
     "/sys/kernel/debug/nvmap/iovmm/clients": "total 0K\n",
 }
 _OLLAMA_PROGRAMS = f"""{{

@@ -41,6 +41,10 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see `{self.prog} --help`")
 
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        sys.stdout.flush()  # here a full disk can still be reported in one line
+        super().exit(status, message)
+
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     if not argv:

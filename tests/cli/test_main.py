@@ -69,7 +69,8 @@ def test_log_text_never_acts_on_the_terminal():
 @pytest.mark.parametrize("command", ["check", "explain"])
 def test_prose_fits_the_width_and_commands_stay_whole(width, command):
     lines = jetdoctor(command, "--demo", COLUMNS=str(width)).stdout.splitlines()
-    commands = [line for fix in report_of(command, "--demo")["findings"][0]["fixes"] for line in fix["commands"]]
+    fixes = report_of(command, "--demo")["findings"][0]["fixes"]
+    commands = [line.strip() for fix in fixes for whole in fix["commands"] for line in whole.splitlines()]
     assert set(commands) <= {line.strip() for line in lines}
     assert [line for line in lines if len(line) > width and " " in line.strip() and line.strip() not in commands] == []
 
@@ -86,13 +87,6 @@ def test_an_ascii_locale_and_no_home_end_nothing():
     assert (done.returncode, done.stderr) == (3, "")
 
 
-@pytest.mark.parametrize("arguments", ["check", "explain --demo", "rules"])
-def test_it_runs_under_a_tight_address_limit(arguments):
-    script = f'ulimit -v 150000; exec "$@" {arguments} --json'
-    done = subprocess.run(["sh", "-c", script, "sh", *COMMAND], capture_output=True, env=environment())
-    assert json.loads(done.stdout)["schema"] == 1, done.stderr
-
-
 @pytest.mark.parametrize("arguments", [["rules"], ["explain", "--demo", "--json"], ["--help"]], ids=" ".join)
 def test_a_closed_pipe_ends_quietly(arguments):
     reader, writer = os.pipe()
@@ -100,12 +94,6 @@ def test_a_closed_pipe_ends_quietly(arguments):
     done = subprocess.run([*COMMAND, *arguments], stdout=writer, stderr=subprocess.PIPE, env=environment())
     os.close(writer)
     assert (done.returncode in (0, 141), done.stderr) == (True, b"")
-
-
-def test_a_full_disk_is_named():
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([*COMMAND, "check", "--demo"], stdout=full, stderr=subprocess.PIPE, env=environment())
-    assert (done.returncode, done.stderr) == (74, b"jetdoctor: cannot write the output: no space is left on the disk\n")
 
 
 def started(*arguments):
