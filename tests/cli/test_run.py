@@ -99,11 +99,14 @@ def test_the_status_survives_a_closed_standard_error():
 
 def test_the_command_has_the_terminal_its_size_and_its_keys():
     code = """
-import os, signal, sys
+import os, select, signal, sys
 signal.signal(signal.SIGWINCH, lambda *_: os.write(1, b"size %d\\n" % os.get_terminal_size(1).columns))
 signal.signal(signal.SIGINT, lambda *_: os.write(1, b"interrupt\\n"))
 print([os.isatty(n) for n in range(3)], os.get_terminal_size(1).columns, os.tcgetpgrp(0) == os.getpgrp())
-sys.exit(int(input("status? ")))"""
+print("status? ", end="", flush=True)
+while not select.select([0], [], [], 0.05)[0]:  # Python would put off a signal that came just before a plain read
+    pass
+sys.exit(int(input()))"""
     with Terminal([*RUN, *python(code)], environment()) as terminal:
         terminal.expect("[True, True, True] 80 True\r\nstatus? ")
         terminal.resize(24, 61)

@@ -45,7 +45,7 @@ def remedies(tmp_path_factory):
 def printed(remedies, fix_id, **changes):
     facts = derive({name: Fact(value) for name, value in {**FACTS, **changes}.items()})
     remedy = next(r for r in remedies if r.id == fix_id and r.when.holds(facts))
-    settings = {name: fill(template, facts) for name, template in remedy.settings.items()}
+    settings = {name: value for name, template in remedy.settings.items() if (value := fill(template, facts))}
     return "\n".join(fill_command(command, facts) for command in remedy.commands), settings
 
 
