@@ -39,6 +39,8 @@ def _gpu(facts: FactSheet) -> None:
         facts.infer("jetson", True)
     if name or capability or "x86" in facts:
         facts.infer("jetson", False, "gpu_name", "x86")
+    if number(facts, "jetson"):  # elsewhere the GPU has a memory of its own
+        facts.infer("mem_total_mib", number(facts, "logged_ram_mib"), "logged_ram_mib")
     if "compute_capability" in facts:
         facts.infer("sm", str(facts["compute_capability"].value).replace(".", ""), "compute_capability")
 

@@ -77,6 +77,8 @@ OUTCOMES = (
         line(("Kernel panic", "Internal error: Oops", "Unable to handle kernel", "BUG: soft lockup")), "fatal", True
     ),
     Outcome(line(("segfault at", "unhandled level ", "unhandled input address")), "trouble", True),
+    Outcome(line(("EXT4-fs error", "Remounting filesystem read-only")), "trouble", True),
+    Outcome(line("I/O error, dev ", r"dev (?:nvme\w+|mmcblk\d|sd[a-z]),"), "trouble", True),
     Outcome(
         line(
             (
@@ -134,9 +136,28 @@ OUTCOMES = (
     Outcome(
         line(
             ("Failed with result", "Active: failed", "Main process exited, code=", "CrashLoopBackOff", "OOMKilled"),
-            unless=r"status=(?:0|15|143)/",
+            unless=r'status=(?:0|15|143)/|OOMKilled"?[:=] ?false',
         ),
         "fatal",
+    ),
+    Outcome(
+        line(("Evicted", "ErrImagePull", "ImagePullBackOff", "ContainerError", "Back-off restarting failed")), "fatal"
+    ),
+    Outcome(
+        line(
+            ("docker: ", "Docker daemon", "curl: (", "fatal: ", "Error from server"),
+            r"^(?:docker: [A-Za-z]+ [a-z]+ |curl: \(\d|fatal: |Error from server)|connect to the Docker daemon",
+            "not a git repository|No names found",  # a build from an archive prints these, and goes on
+        ),
+        "trouble",
+    ),
+    Outcome(
+        line(
+            ("Permission denied", "Read-only file system", "Input/output error", "Cannot allocate memory"),
+            r"^[\w./-]{1,80}: .*(?:denied|file system|error|memory)$",
+            r"^(?:ls|cat|grep|find|du|stat):|(?i:warning)",
+        ),
+        "trouble",
     ),
     Outcome(
         line(

@@ -46,6 +46,11 @@ def test_a_line_states_its_facts(line, expected):
 
 
 HARMLESS = {
+    "a-list-of-versions": "docker: 27.5.1\n",
+    "not-oom-killed": '"OOMKilled": false,',
+    "built-from-an-archive": "fatal: not a git repository (or any of the parent directories): .git",
+    "a-look-that-was-denied": "cat: /sys/kernel/debug/nvmap/iovmm/clients: Permission denied",
+    "empty-card-slot": "[    4.100000] blk_update_request: I/O error, dev mmcblk0rpmb, sector 0",
     "bootloader": "[0009.357] error while finding a node\n",
     "firmware": "NOTICE:  BL31: v1.3\nERROR:   Error initializing a runtime service\n",
     "desktop-service": "Nov 20 09:05:00 orin gnome-shell[2011]: JS ERROR: TypeError: x is null\n",
@@ -63,6 +68,11 @@ def test_alarming_noise_is_no_failure(log):
 
 
 FAILURES = {
+    "docker-socket": "Cannot connect to the Docker daemon at unix:///var/run/docker.sock.",
+    "image-pull": "llm-0   0/1   ImagePullBackOff   0   3m",
+    "download": "curl: (6) Could not resolve host: example.org",
+    "read-only": "mkdir: cannot create directory 'models': Read-only file system",
+    "failing-disk": "[ 900.100000] I/O error, dev nvme0n1, sector 4096 op 0x0:(READ)",
     "assert": "ggml.c:100: GGML_ASSERT(a->ne[0] == b->ne[0]) failed",
     "new-cuda-error": "CUDA error: something that no rule knows",
     "abort": "/src/ggml/src/ggml-backend.cpp:750: pre-allocated tensor in a buffer that cannot run the operation",

@@ -49,4 +49,5 @@ STATEMENTS = (
     Statement(line(("dev = CPU", " CPU KV buffer")), {"kv_on_cpu": True}),
     Statement(line(" ± ", r"\| +[\d.,]+ [MB] \| (?P<bench_backend>[\w,]+) +\|")),
     Statement(line(("% CPU", "% GPU"), r"[GM]B +(?P<processor>\d{1,3}%(?:/\d{1,3}%)? (?:CPU/GPU|CPU|GPU))"), OLLAMA),
+    Statement(line('"size_vram":', r'"size_vram": ?0\b'), {"processor": "100% CPU", **OLLAMA}),
 )

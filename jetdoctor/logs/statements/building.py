@@ -47,5 +47,8 @@ STATEMENTS = (
         line("nvidia-l4t-kernel ", r"^[ih]i +nvidia-l4t-kernel +\S{1,30}-(?P<l4t_kernel>\d\d\.\d{1,2}\.\d{1,2})-\d"),
         {"packages_listed": True},
     ),
+    Statement(
+        line(("cuBLAS not found", "CUDA not found"), r"^(?:-- )?(?:cuBLAS|CUDA) not found"), {"cuda_left_out": True}
+    ),
     Statement(line(("Errors were encountered while processing", "dpkg: error")), {"dpkg_failed": True}),
 )
