@@ -11,7 +11,7 @@ from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.explain import explain
 from jetdoctor.app.fix_checks import doubted, failure_result
 from jetdoctor.app.log_sources import LogSource
-from jetdoctor.app.machines import is_container, machine_of
+from jetdoctor.app.machines import can_be_changed, is_container, machine_of
 from jetdoctor.app.provenance import difference
 from jetdoctor.fixes import transaction
 from jetdoctor.fixes.action import Action, Board
@@ -23,6 +23,7 @@ from jetdoctor.model import Fix, InputError, Report, number
 from jetdoctor.model.errors import suggestion
 from jetdoctor.model.remedies import FixInfo, FixPlan, FixResult, SettingInfo
 
+RECORDING_NOTE = "This is only a record of a board. To apply a fix, run `jetdoctor fix` on the board itself."
 _IN_A_CONTAINER = "a change inside a container dies with it, so nothing is changed"
 
 
@@ -100,6 +101,8 @@ def apply(
     if is_container(doctor):
         return FixResult(chosen.id, "refused", _IN_A_CONTAINER)
     machine = machine_of(doctor, "fix", ask_password)
+    if not can_be_changed(doctor):
+        return FixResult(chosen.id, "refused", RECORDING_NOTE)
 
     def observe() -> Board:
         return Board(machine, lambda: check(doctor).facts)

@@ -8,6 +8,7 @@ from typing import Sequence
 from jetdoctor.app import fix
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.machines import AskPassword
+from jetdoctor.app.machines import can_be_changed as can_be_changed
 from jetdoctor.model import InputError, Report, number
 from jetdoctor.model.remedies import FixPlan
 
@@ -27,8 +28,3 @@ def plans_for(
         if not equals:
             raise InputError(f"a setting is NAME=VALUE, as in context=8192, not `{name}`")
     return fix.plan(doctor, report, fix_ids, {name: value for name, _, value in pairs if value}, ask_password)
-
-
-def can_be_changed(doctor: Doctor) -> bool:
-    """Whether a ready plan can be applied; the demo and a bundle only show theirs."""
-    return doctor.host is not None and doctor.host.kind != "replay"

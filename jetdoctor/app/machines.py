@@ -43,3 +43,8 @@ def machine_of(doctor: Doctor, job: str, ask_password: AskPassword | None = None
 
 def is_container(doctor: Doctor) -> bool:
     return bool(doctor.host and doctor.host.engine) or bool(number(doctor.board.facts, "in_container"))
+
+
+def can_be_changed(doctor: Doctor) -> bool:
+    """Whether a ready plan can be applied; the demo and a bundle only show theirs."""
+    return doctor.host is not None and doctor.host.kind != "replay"

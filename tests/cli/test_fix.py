@@ -138,6 +138,21 @@ def test_the_demo_shows_a_plan_and_the_list_shows_settings():
     assert "--set context=" in jetdoctor("fix", "--list").stdout
 
 
+def test_a_bundle_gets_plans_and_no_question_and_no_command_for_this_machine(tmp_path, faulty):
+    bundle = tmp_path / "board.bundle"
+    assert jetdoctor("collect", "--root", faulty, "-o", bundle).returncode == 0
+    shown, forced = (jetdoctor("fix", "--bundle", bundle, *flags) for flags in ((), ("--yes",)))
+    assert (shown.returncode, forced.returncode) == (0, 2)
+    for done in (shown, forced):
+        assert all(words in done.stdout for words in ("[drop-caches]", "[power-mode]", "only a record of a board"))
+        assert not any(words in done.stdout for words in ("file tree", "jetdoctor fix power-mode"))
+
+
+def test_the_command_offered_for_a_disruptive_fix_keeps_its_settings(faulty):
+    done = jetdoctor("fix", "--root", faulty, "--set", "mode=25w", "--yes")
+    assert f"jetdoctor fix power-mode --root {faulty} --set mode=25w --yes" in done.stdout
+
+
 BAD_USAGE = {
     "mistyped": (["fix", "drop-cache"], "did you mean `drop-caches`"),
     "a-cause": (["fix", "context-too-large"], "is a cause"),

@@ -64,6 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _go_through(doctor: Doctor, plans: Sequence[FixPlan], arguments: argparse.Namespace) -> list[FixResult]:
     from jetdoctor.app import fix
+    from jetdoctor.app.machines import can_be_changed
     from jetdoctor.render.fixes import write_plan, write_result
 
     results: list[FixResult] = []
@@ -75,12 +76,12 @@ def _go_through(doctor: Doctor, plans: Sequence[FixPlan], arguments: argparse.Na
                 write_plan(page, plan)
         if plan.state != "ready" or arguments.dry_run or _names_what_cannot_be(plans, arguments):
             continue
+        if not can_be_changed(doctor) and not arguments.yes:  # no answer could change anything
+            continue
         need_consent(arguments)
-        if arguments.yes and not (arguments.ids or plan.risk == "safe"):
+        if arguments.yes and can_be_changed(doctor) and not (arguments.ids or plan.risk == "safe"):
             if not arguments.json:
-                logs = [word for path in arguments.log for word in ("--log", path)]
-                naming = ["fix", plan.id, *(doctor.target.fix_arguments or ()), *logs, "--yes"]
-                _say("Not applied: with --yes, a disruptive fix must be named:", naming, indent=2)
+                _say("Not applied: with --yes, a disruptive fix must be named:", _naming(doctor, plan, arguments), 2)
         elif arguments.yes or confirmed(f"Apply {plan.id}?"):
             results.append(fix.apply(doctor, plan, show_progress, password_asker(doctor), batch))
             if not arguments.json:
@@ -88,6 +89,18 @@ def _go_through(doctor: Doctor, plans: Sequence[FixPlan], arguments: argparse.Na
                 with printed_page() as page:
                     write_result(page, results[-1])
     return results
+
+
+def _naming(doctor: Doctor, plan: FixPlan, arguments: argparse.Namespace) -> list[str]:
+    """Return the arguments that apply this very plan."""
+    repeated = {
+        "--log": arguments.log,
+        "--set": [assignment for assignment in arguments.set if _setting(assignment)[0] in plan.settings],
+        "--rules": arguments.rules,
+        "--ignore": arguments.ignore,
+    }
+    options = (word for option, values in repeated.items() for value in values for word in (option, value))
+    return ["fix", plan.id, *(doctor.target.fix_arguments or ()), *options, "--yes"]
 
 
 def _names_what_cannot_be(plans: Sequence[FixPlan], arguments: argparse.Namespace) -> bool:
@@ -105,9 +118,12 @@ def _say_why_no_fix(report: Report) -> None:
 
 
 def _sum_up(doctor: Doctor, plans: Sequence[FixPlan], results: Sequence[FixResult], from_log: bool) -> None:
+    from jetdoctor.app.fix import RECORDING_NOTE
+    from jetdoctor.app.machines import can_be_changed
+
     done = {result.id for result in results if result.state not in ("unchanged", "refused", "failed")}
     if not results:
-        _say("Nothing was changed.")
+        _say("Nothing was changed." if can_be_changed(doctor) else RECORDING_NOTE)
     if done and from_log:
         _say("Only running the program again can show that the log's failure is gone.")
     if any(plan.undoable and plan.id in done and not all(c.skipped for c in plan.changes) for plan in plans):
