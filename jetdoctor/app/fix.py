@@ -35,12 +35,14 @@ def catalog() -> list[FixInfo]:
     ]
 
 
-def diagnosis(doctor: Doctor, logs: Sequence[LogSource] = ()) -> Report:
+def diagnosis(doctor: Doctor, logs: Sequence[LogSource] = (), binary: str | None = None) -> Report:
     """Return the findings to fix: those of the logs, or else those of `check` and of the target's own logs."""
     host = doctor.needed_host("fix")
     if logs or host.stopped:
-        return explain(doctor, logs)
-    probed = check(doctor)
+        return explain(doctor, logs, binary)
+    probed = check(doctor, binary=binary)
+    if binary is not None:  # the target's own logs are other programs'
+        return probed
     try:
         logged = explain(doctor).findings
     except InputError:  # it keeps no log that we may read

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from tests.support.binaries import llama_build, needs_gcc
 from tests.support.command import COMMAND, assert_refused, environment, jetdoctor
 from tests.support.fixable import fixable_tree, state_of
 from tests.support.keyboard import Terminal
@@ -100,6 +101,21 @@ def test_a_logs_name_and_text_stay_text(tmp_path, faulty):
     done = jetdoctor("fix", "--log", log, "--log", DEMO_LOG, "--root", faulty, "--yes", cwd=tmp_path)
     assert (done.returncode, "drop_caches" in done.stdout, "\x1b" in done.stdout) == (0, True, False)
     assert "pwned" not in os.listdir(tmp_path)
+
+
+@needs_gcc
+@pytest.mark.parametrize("with_log", [False, True], ids=["alone", "with-its-log"])
+def test_a_named_binary_is_rebuilt_from_its_own_source(tmp_path, tree, with_log):
+    llama_build(tree / "srv/build/bin", "sm_72")
+    cache = "CMAKE_HOME_DIRECTORY:INTERNAL=/srv/source\nGGML_CUDA:BOOL=ON\n"
+    write_tree(tree, {"/srv/build/CMakeCache.txt": cache, "/srv/source/CMakeLists.txt": 'project("llama.cpp")\n'})
+    log = tmp_path / "crash.log"
+    log.write_text("CUDA error: no kernel image is available for execution on the device\n")
+    naming = ("--root", tree, *(("--log", log) if with_log else ()), "--binary")
+    done = jetdoctor("fix", *naming, "/srv/build/bin/llama-server", "--yes")
+    assert "cmake -S /srv/source -B /srv/source/build-sm87 " in done.stdout
+    assert " --binary /srv/build/bin/llama-server --yes" in done.stdout
+    assert_refused(jetdoctor("fix", *naming, "/srv/typo"), "/srv/typo: no such file")
 
 
 def test_a_log_from_another_machine_is_refused(tmp_path, faulty):

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 EXAMPLES = """\
   jetdoctor fix --log crash.log
+  jetdoctor fix --binary build/bin/llama-server
   jetdoctor fix drop-caches --yes
   jetdoctor fix ollama-context --set context=8192 --dry-run
   jetdoctor fix --list"""
@@ -34,6 +35,7 @@ _REFUSED = 2
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", metavar="FIX_ID", nargs="*", help="a fix to apply")
     parser.add_argument("--log", action="append", default=[], help="fix what this log shows (may be repeated)")
+    parser.add_argument("--binary", metavar="PATH", help="fix this program, not the llama.cpp builds that are found")
     parser.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help="give a fix's setting")
     parser.add_argument("--list", action="store_true", help="list the fixes and their settings")
     add_consent_options(parser, "do not ask: apply the fixes named, or else only the safe ones")
@@ -47,7 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
         return _list(arguments.json)
     settings = dict(map(_setting, arguments.set))
     with doctor_of(arguments) as doctor:
-        report = fix.diagnosis(doctor, [LogSource.of_path(path) for path in dict.fromkeys(arguments.log)])
+        logs = [LogSource.of_path(path) for path in dict.fromkeys(arguments.log)]
+        report = fix.diagnosis(doctor, logs, arguments.binary)
         plans = fix.plan(doctor, report, arguments.ids, settings, password_asker(doctor))
         results = _go_through(doctor, plans, arguments)
     if arguments.json:
@@ -95,6 +98,7 @@ def _naming(doctor: Doctor, plan: FixPlan, arguments: argparse.Namespace) -> lis
     """Return the arguments that apply this very plan."""
     repeated = {
         "--log": arguments.log,
+        "--binary": [arguments.binary] if arguments.binary else [],
         "--set": [assignment for assignment in arguments.set if _setting(assignment)[0] in plan.settings],
         "--rules": arguments.rules,
         "--ignore": arguments.ignore,
