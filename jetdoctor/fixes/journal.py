@@ -61,7 +61,7 @@ class Journal:
     def add(self, entry: Entry) -> Filed:
         for folder in self.machine.missing_folders(f"{self.folder}/saved"):
             self.machine.put(folder, Node("folder", mode=0o700 if folder == f"{self.folder}/saved" else 0o755))
-        filed = Filed(max((int(name[1]) for name in self._names()), default=0) + 1, "applying", 0, entry)
+        filed = Filed(self._last_number() + 1, "applying", 0, entry)
         self.machine.put(f"{self.folder}/{filed.name}", Node("file", encode(entry)))
         return filed
 
@@ -78,6 +78,11 @@ class Journal:
     def saved(self, filed: Filed, position: int, version: str = "before") -> str:
         """Return where a version of a step's file is kept."""
         return f"{self.folder}/saved/{filed.number:06}.{position + 1}.{version}"
+
+    def _last_number(self) -> int:
+        """An entry that was moved away keeps its number, or its saved files would be overwritten."""
+        names = (*self.machine.names(self.folder), *self.machine.names(f"{self.folder}/saved"))
+        return max((int(name[:6]) for name in names if re.match(r"[0-9]{6}\.", name)), default=0)
 
     def _names(self) -> list[re.Match[str]]:
         return [found for name in sorted(self.machine.names(self.folder)) if (found := _NAME.fullmatch(name))]

@@ -274,6 +274,14 @@ def test_a_bad_journal_entry_is_refused(tree, doctor, damage, message):
         undone(doctor)
 
 
+def test_the_backup_of_an_entry_that_was_moved_away_is_not_overwritten(tmp_path, tree, doctor):
+    applied(doctor, "docker-nvidia-runtime")
+    next((tree / JOURNAL).glob("*.json")).rename(tmp_path / "damaged.json")
+    applied(doctor, "power-mode")
+    assert undone(doctor) == ["undone"]
+    assert [path.read_text() for path in (tree / JOURNAL / "saved").iterdir()] == [DAEMON_JSON]
+
+
 def test_a_journal_of_format_1_can_still_be_undone(tmp_path):
     tree = shutil.copytree(FIXTURES / "journal-v1", tmp_path / "board")
     for path in tree.rglob("*"):
