@@ -10,6 +10,7 @@ from typing import Sequence
 from jetdoctor.fixes import reversal
 from jetdoctor.fixes.journal import Filed, Journal, journals
 from jetdoctor.fixes.machine import Machine, Progress, RefusalError, StepError
+from jetdoctor.fixes.records import Written
 from jetdoctor.fixes.steps import perform
 from jetdoctor.model.remedies import HistoryEntry, OnEdit, UndoPlan, UndoResult
 
@@ -52,14 +53,16 @@ def _undo_all(journal: Journal, share: Sequence[Filed], on_edit: OnEdit, progres
     """Reloads come once, at the end: systemd stops a service that is restarted six times in a row."""
     results: list[UndoResult] = []
     reverted: dict[int, Filed] = {}
+    standing = [filed for filed in journal.read() if filed.reached]
     for filed in share:
         entry, not_run = journal.history_entry(filed), tuple(reversal.skipped_commands(journal.machine, filed))
-        if any(result.entry.fix == entry.fix and result.state != "undone" for result in results):
-            results.append(UndoResult(entry, "failed", ("A later application of this fix must be undone first.",)))
+        if obstacle := _later_obstacle(filed, standing):
+            results.append(UndoResult(entry, "failed", (obstacle,)))
             continue
         try:
             reverted[len(results)], remarks = reversal.revert(journal, filed, on_edit, progress)
             results.append(UndoResult(entry, "undone", tuple(remarks), not_run))
+            standing = [other for other in standing if other != filed]
         except reversal.EditedError as error:
             results.append(UndoResult(entry, "edited", error.args))
         except StepError as error:
@@ -79,6 +82,20 @@ def _undo_all(journal: Journal, share: Sequence[Filed], on_edit: OnEdit, progres
             result, entry=closed, state="failed" if own else "undone", details=(*result.details, *own)
         )
     return results
+
+
+def _later_obstacle(filed: Filed, standing: Sequence[Filed]) -> str | None:
+    """A later fix's change would pass for the user's edit, and its own undo would bring this one back."""
+    for later in (other for other in reversed(standing) if other.number > filed.number):
+        if later.entry.fix == filed.entry.fix:
+            return "A later application of this fix must be undone first."
+        if shared := _written(later) & _written(filed):
+            return f"{later.entry.fix} changed {min(shared)} afterwards; undo both, and apply that one again."
+    return None
+
+
+def _written(filed: Filed) -> set[str]:
+    return {step.path for _, step in filed.begun() if isinstance(step, Written)}
 
 
 def _oldest_first(machine: Machine) -> list[tuple[Journal, Filed]]:

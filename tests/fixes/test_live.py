@@ -146,6 +146,18 @@ def test_a_users_own_change_needs_no_root_and_goes_into_their_journal(board):
     assert board.state() == before
 
 
+def test_a_fix_is_not_undone_from_under_a_later_one_in_the_same_file(board):
+    before = board.state()
+    for fix_id in ("cuda-path", "jit-cache"):
+        board.jetdoctor("fix", fix_id, "--set", "scope=user", "--yes", user="ada")
+    fixed = board.state()
+    done = board.jetdoctor("undo", "cuda-path", "--force", "--yes", user="ada")
+    assert (done.returncode, board.state()) == (1, fixed)
+    assert "jit-cache changed /home/ada/.profile afterwards" in done.stdout
+    assert board.jetdoctor("undo", "cuda-path", "jit-cache", "--yes", user="ada").returncode == 0
+    assert board.state() == before
+
+
 @pytest.mark.parametrize("fix_id", sorted(set(FIXES) - {"cuda-path", "jit-cache"}))
 def test_undo_restores_a_fix_that_was_killed_at_any_step(board, fix_id):
     board.write(CHECKOUT_FILES)
