@@ -121,6 +121,13 @@ def test_no_setting_lets_code_or_an_option_through(tmp_path, fix_id, setting):
             fix.plan(doctor, probed, [fix_id], {setting.name: value})
 
 
+def test_nor_does_a_link_to_a_checkout(tmp_path):
+    fixable_tree(tmp_path, {"/srv/$(id)/CMakeLists.txt": 'project("llama.cpp")'})
+    (tmp_path / "srv/plain").symlink_to("$(id)")
+    plan = planned(doctor_of_tree(tmp_path), "rebuild-llama", source="/srv/plain")
+    assert (plan.state, "unsafe" in plan.reason) == ("refused", True)
+
+
 def test_a_plan_whose_settings_were_changed_is_checked_again(tmp_path):
     doctor = doctor_of_tree(fixable_tree(tmp_path))
     plan = replace(planned(doctor, "ollama-context"), settings={"context": "1\nExecStartPre=/bin/id"})

@@ -282,6 +282,18 @@ def test_ctrl_c_rolls_a_fix_back(board):
     assert board.state() == before
 
 
+def test_a_checkout_is_built_again_once_its_source_has_changed(board):
+    board.write(CHECKOUT_FILES)
+
+    def built_after_writing(name):
+        board.write({f"/home/ada/llama.cpp/{name}": ""})
+        board.jetdoctor("fix", "rebuild-llama", "--set", SOURCE, "--yes")
+        return sorted(path.name for path in (board.root / BUILD).parent.glob("build-*"))
+
+    assert built_after_writing("src/llama.cpp") == built_after_writing("models/new.gguf") == ["build-sm87"]
+    assert built_after_writing("src/pulled.cpp") == built_after_writing("build/a.cpp") == ["build-sm87", "build-sm87-2"]
+
+
 def test_an_old_checkout_is_built_with_make_in_a_copy(board):
     makefile = "main:\n\tcp /bin/true main; echo $(LLAMA_CUBLAS) $(CUDA_DOCKER_ARCH) >flags\nclean:\n\trm -f main\n"
     files = {"Makefile": makefile, "main": "old", "a.gguf": ""}

@@ -23,6 +23,9 @@ _CUDA_10_OPTIONS = (
     "-DGGML_CPU_ARM_ARCH=armv8-a",
     "-DGGML_NATIVE=off",
 )
+# SOURCE MARK
+_NEWER_SOURCE = r"""find "$1" \( -path "$1/build*" -o -name .git \) -prune -o -type f -newer "$2" -print |
+grep -E '([.](c|cpp|cu|cuh|h)|/CMakeLists[.]txt)$' | head -n 1"""
 
 
 def _has_cuda_10(board: Board) -> bool:
@@ -41,11 +44,25 @@ def _nearest_checkout(board: Board) -> str:
     raise RefusalError("no llama.cpp checkout is here or in ~/llama.cpp; name one with --set source=/path/to/it")
 
 
+_SOURCE = Setting(
+    "source",
+    "the checkout's absolute path (default: this folder, ./llama.cpp or ~/llama.cpp)",
+    _nearest_checkout,
+    # CMake writes the path into makefiles, so none of a shell's or make's own characters may be in it.
+    r"/[^\x00-\x1f\x7f!\"#$%&'()*;<>?\[\\\]`{|}]{1,1000}",
+)
+
+
 def _board_architecture(board: Board) -> str:
     architecture = text(board.facts, "sm")
     if architecture is None:
         raise RefusalError("the GPU is unknown; give its architecture, as in --set sm=87")
     return architecture
+
+
+def _is_current(board: Board, source: str, folder: str) -> bool:
+    mark = f"{folder}/{FINISHED_MARK}"
+    return bool(board.look(mark)) and not board.ask("sh", "-c", _NEWER_SOURCE, "jetdoctor", source, mark)
 
 
 def _built_program(board: Board, folder: str) -> str | None:
@@ -96,14 +113,16 @@ def _with_make(board: Board, source: str, folder: str, settings: Settings) -> li
 
 def _rebuild(board: Board, settings: Settings) -> Draft:
     source, architecture = board.machine.resolve(posixpath.normpath(settings["source"])), settings["sm"]
+    if not _SOURCE.accepts(source):
+        raise RefusalError(f"{settings['source']} leads to {source}, a path that is unsafe in a makefile")
     if not _is_checkout(board, source):
         raise RefusalError(f"{source} is no llama.cpp checkout: its CMakeLists.txt is absent or another project's")
     for attempt in count(1):
         folder = f"{source}/build-sm{architecture}" + (f"-{attempt}" if attempt > 1 else "")
         if board.machine.look(folder) is None:
             break
-        if board.look(f"{folder}/{FINISHED_MARK}"):
-            return Draft(f"{folder} holds this build already; to build anew, undo rebuild-llama first.")
+        if _is_current(board, source, folder):
+            return Draft(f"{folder} holds a build of this source already; to build anew, remove that folder.")
     board.require("setsid")
     building = (_with_make if settings["tool"] == "make" else _with_cmake)(board, source, folder, settings)
     steps = [*building, Run(("touch", f"{folder}/{FINISHED_MARK}"), root=False)]
@@ -127,13 +146,7 @@ ACTIONS = (
         "disruptive",
         _rebuild,
         (
-            Setting(
-                "source",
-                "the checkout's absolute path (default: this folder, ./llama.cpp or ~/llama.cpp)",
-                _nearest_checkout,
-                # CMake writes the path into makefiles, so none of a shell's or make's own characters may be in it.
-                r"/[^\x00-\x1f\x7f!\"#$%&'()*;<>?\[\\\]`{|}]{1,1000}",
-            ),
+            _SOURCE,
             Setting(
                 "sm",
                 "the GPU's architecture, such as 87 (default: the board's)",
