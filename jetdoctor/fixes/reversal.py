@@ -51,7 +51,7 @@ def plan(journal: Journal, filed: Filed, foreseen: Foreseen) -> UndoPlan:
             changes.append(Change(command=shlex.join(_removal(step)), skipped=not machine.live))
         elif step.undo and _needs_undo(machine, step):
             changes.append(describe(replace(step, argv=step.undo), machine.live))
-    changes += [describe(step, machine.live) for step in reloads(filed.entry.steps)]
+    changes += [describe(step, machine.live) for step in due_reloads(machine, filed.entry.steps)]
     return UndoPlan(journal.history_entry(filed), tuple(changes), tuple(edited))
 
 
@@ -82,6 +82,11 @@ def reloads(steps: Iterable[Record]) -> list[Run]:
     """Return each reload once. systemd's own comes first, or a restart would use the settings just removed."""
     wanted = dict.fromkeys(step for step in steps if isinstance(step, Run) and step.reload)
     return sorted(wanted, key=lambda step: "daemon-reload" not in step.argv)
+
+
+def due_reloads(machine: Machine, steps: Iterable[Record]) -> list[Run]:
+    """An undo leaves a stopped service stopped. A rollback runs every reload: the fix itself may have stopped it."""
+    return [step for step in reloads(steps) if _needs_undo(machine, step)]
 
 
 def close(journal: Journal, filed: Filed, state: EntryState) -> Filed:

@@ -27,7 +27,7 @@ class Run:
     argv: tuple[str, ...]
     root: bool = True
     undo: tuple[str, ...] = ()
-    undo_if: tuple[str, ...] = ()  # succeeds while there is something to undo
+    undo_if: tuple[str, ...] = ()  # succeeds while there is something to undo, or to reload
     reload: bool = False  # makes a program read its files, so undo runs it again once they are back
     stdin: str = ""
     reboot_sign: str = ""  # output with which the command declines until a reboot

@@ -69,7 +69,7 @@ def _undo_all(journal: Journal, share: Sequence[Filed], on_edit: OnEdit, progres
             results.append(UndoResult(entry, "failed", (f"{error}. Mend that, and run undo again.",)))
     steps = [step for filed in reverted.values() for step in filed.entry.steps]
     troubles = {}
-    for step in reversal.reloads(steps) if journal.machine.live else ():
+    for step in reversal.due_reloads(journal.machine, steps) if journal.machine.live else ():
         try:
             perform(journal.machine, step, progress)
         except StepError as error:

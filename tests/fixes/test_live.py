@@ -203,8 +203,9 @@ def test_a_full_disk_leaves_a_state_that_undo_restores_while_it_is_still_full(bo
     ]
 
 
-def test_a_service_that_dies_of_its_new_setting_gets_its_old_one_back(board):
-    board.write({"/run/units/ollama.poison": "PARALLEL\n"})
+@pytest.mark.parametrize("ending", ["poison", "quits"])
+def test_a_service_that_dies_of_its_new_setting_gets_its_old_one_back(board, ending):
+    board.write({f"/run/units/ollama.{ending}": "PARALLEL\n"})
     before = board.state()
     done = board.jetdoctor("fix", "ollama-parallel", "--yes")
     assert done.returncode == 1
@@ -223,8 +224,26 @@ def test_a_setting_that_something_overrides_is_not_called_fixed(board):
 def test_a_stopped_service_stays_stopped_until_it_is_asked_for(board):
     board.run("systemctl", "stop", "ollama")
     assert board.jetdoctor("fix", "ollama-context", "--yes").returncode == 0
-    assert board.calls() == ["systemctl stop ollama", "systemctl daemon-reload"]
+    assert not (board.root / "run/units/ollama.state").exists()
     assert outcomes(board.jetdoctor("fix", "restart-ollama", "--yes", "--json")) == {"restart-ollama": "fixed"}
+
+
+def test_undo_leaves_a_service_stopped_that_was_stopped_after_the_fix(board):
+    board.jetdoctor("fix", "ollama-context", "--yes")
+    board.run("systemctl", "stop", "ollama")
+    assert board.jetdoctor("undo", "--yes").returncode == 0
+    assert not (board.root / "run/units/ollama.state").exists()
+
+
+def test_undo_reaches_a_service_that_was_started_after_the_fix(board):
+    board.run("systemctl", "stop", "ollama")
+    board.jetdoctor("fix", "ollama-context", "--yes")
+    board.run("systemctl", "start", "ollama")
+    show_variables = ("sh", "-c", "cat /proc/$(cat /run/units/ollama.pid)/environ")
+    assert "OLLAMA_CONTEXT_LENGTH" in board.run(*show_variables).stdout
+    assert board.jetdoctor("undo", "--yes").returncode == 0
+    variables = board.run(*show_variables)
+    assert (variables.returncode, "OLLAMA_CONTEXT_LENGTH" in variables.stdout) == (0, False)
 
 
 def test_nvpmodel_is_never_allowed_to_reboot(board):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+import shlex
 from typing import Sequence
 
 from jetdoctor.fixes.action import MADE_BY, Action, Board, Draft, Setting, Settings, Verdict
@@ -54,7 +55,7 @@ def _verify_login(board: Board, steps: Sequence[Step], name: str, value: str) ->
     shell = "bash" if board.ask("bash", "-c", "echo present") else "sh"
     seen = board.ask("env", "-u", name, shell, "-l", "-c", 'echo; /usr/bin/env printenv "$1"', "jetdoctor", name) or ""
     if value in seen.rpartition("\n")[2].split(":"):
-        path = next(step.path for step in steps if isinstance(step, Write))
+        path = shlex.quote(next(step.path for step in steps if isinstance(step, Write)))
         return Verdict("needs-login", f"A new login has {value} in {name}. For this shell, run `. {path}`.")
     return Verdict("not-fixed", f"A login shell still lacks {value} in {name}: a later profile sets it anew.")
 
@@ -76,9 +77,10 @@ def _jit_cache(board: Board, settings: Settings) -> Draft:
     service = systemd.drop_in(board, "jit-cache", "ollama", _JIT_CACHE) if serves else []
     if not login and not service:
         return Draft(f"{name} is already set to 4 GiB.")
+    verify_service = systemd.verifier(board, "ollama", _JIT_CACHE)
 
     def verify(board: Board) -> Verdict:
-        verdicts = [systemd.verify_running(board, "ollama", _JIT_CACHE)] if service else []
+        verdicts = [verify_service(board)] if service else []
         verdicts += [_verify_login(board, login, name, size)] if login else []
         return next((verdict for verdict in verdicts if verdict.state != "fixed"), verdicts[0])
 

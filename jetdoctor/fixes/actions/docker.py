@@ -45,8 +45,8 @@ def _register(board: Board, settings: Settings) -> Draft:
         return Draft(f"{_DAEMON_JSON} has the NVIDIA runtime already. Start containers with --runtime nvidia.")
     if board.live and not systemd.is_installed(board, "docker"):
         raise RefusalError("there is no docker.service here (Docker from snap keeps its settings elsewhere)")
-    restart = systemd.restart(board, "docker")
-    notes = ["Restarting Docker stops its containers; those with a restart policy come back."] if restart else []
+    stopped, verify_service = systemd.is_stopped(board, "docker"), systemd.verifier(board, "docker")
+    notes = [] if stopped else ["Restarting Docker stops its containers; those with a restart policy come back."]
     if not any(board.look(f"{folder}/{_RUNTIME}") for folder in ("/usr/bin", "/usr/local/bin")):
         missing = f"{_RUNTIME} is not installed: `sudo apt install nvidia-container-toolkit`"
         if board.live or as_default:  # as the default, a missing runtime stops every container
@@ -54,8 +54,8 @@ def _register(board: Board, settings: Settings) -> Draft:
         notes.append(f"{missing}.")
 
     def verify(board: Board) -> Verdict:
-        running = systemd.verify_running(board, "docker")
-        if running.state != "fixed" or not restart:
+        running = verify_service(board)
+        if running.state != "fixed" or stopped:
             return running
         names = "{{range $name, $_ := .Runtimes}}{{$name}} {{end}}"
         listed = board.machine.rooted().run(("docker", "-H", "unix:///var/run/docker.sock", "info", "-f", names))
@@ -64,7 +64,7 @@ def _register(board: Board, settings: Settings) -> Draft:
         how = "as its default" if as_default else "for containers started with --runtime nvidia"
         return Verdict("fixed", f"Docker has the NVIDIA runtime, {how}.")
 
-    return Draft("register Docker's NVIDIA runtime", [*written, *restart], verify, notes)
+    return Draft("register Docker's NVIDIA runtime", [*written, systemd.restart(board, "docker")], verify, notes)
 
 
 def _for_container(board: Board, settings: Settings) -> Sequence[Fix]:

@@ -78,13 +78,14 @@ def _gpu_groups(board: Board, settings: Settings) -> Draft:
         return Draft(summary, steps)
     board.require("usermod", "gpasswd")
     serves = systemd.unit_property(board, "ollama", "User") == user
-    restart = systemd.restart(board, "ollama") if serves else []
+    restart = [systemd.restart(board, "ollama")] if serves else []
+    verify_service = systemd.verifier(board, "ollama")
 
     def verify(board: Board) -> Verdict:
         if _missing(board, user):
             return Verdict("failed", f"/etc/group does not list {user} in {' and '.join(groups)}")
         if serves:
-            return systemd.verify_running(board, "ollama")
+            return verify_service(board)
         return Verdict("needs-login", f"{user} is in {' and '.join(groups)}, from the next login on.")
 
     steps = [*(_joining(user, group) for group in groups), *restart]

@@ -43,7 +43,7 @@ def _setting(
             notes = ["This target shows no ollama.service; the file takes effect once there is one."]
         steps = systemd.drop_in(board, fix, "ollama", wanted)
         summary = f"give ollama {assignments}" if steps else f"ollama's drop-in already sets {assignments}."
-        return Draft(summary, steps, lambda board: systemd.verify_running(board, "ollama", wanted), notes)
+        return Draft(summary, steps, systemd.verifier(board, "ollama", wanted), notes)
 
     def for_container(board: Board, settings: Settings) -> Sequence[Fix]:
         return variables_advice(board, variables(board, setting.value(board, settings)))
@@ -87,13 +87,8 @@ def _jetpack(board: Board, jetpack: str) -> Settings:
 def _restart(board: Board, settings: Settings) -> Draft:
     if board.live and not systemd.is_installed(board, "ollama"):
         raise RefusalError("ollama is no systemd service here; stop `ollama serve` and start it again")
-
-    def verify(board: Board) -> Verdict:
-        if systemd.unit_property(board, "ollama", "ActiveState") == "inactive":
-            return Verdict("failed", "ollama ended at once; see `journalctl -u ollama -n 50`")
-        return systemd.verify_running(board, "ollama")
-
-    return Draft("restart ollama", [Run(("systemctl", "restart", "ollama"))], verify, [RESTART_NOTE])
+    step = Run(("systemctl", "restart", "ollama"))
+    return Draft("restart ollama", [step], lambda after: systemd.verify_running(after, "ollama"), [RESTART_NOTE])
 
 
 def _unload(board: Board, settings: Settings) -> Draft:

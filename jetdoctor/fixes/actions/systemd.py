@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from typing import Callable
 
 from jetdoctor.fixes.action import MADE_BY, Board, Settings, Verdict
 from jetdoctor.fixes.steps import Run, Step
@@ -14,6 +15,7 @@ DAEMON_RELOAD = Run(("systemctl", "daemon-reload"), reload=True)
 # limit of five starts in ten seconds.
 _SETTLE_S = 2.1
 _HAS_VARIABLE = 'tr "\\0" "\\n" <"/proc/$1/environ" | grep -Fxq -- "$2"'
+_NOT_STOPPED = 'systemctl show --property ActiveState "$1" | grep -qvx ActiveState=inactive'
 
 
 def unit_property(board: Board, unit: str, name: str) -> str:
@@ -26,10 +28,14 @@ def is_installed(board: Board, service: str) -> bool:
     return any(board.look(f"{folder}/{service}.service") for folder in (UNITS, "/lib/systemd/system"))
 
 
-def restart(board: Board, service: str) -> list[Step]:
-    """A service that someone has stopped stays stopped."""
-    stopped = board.live and unit_property(board, service, "ActiveState") in ("inactive", "")
-    return [] if stopped else [Run(("systemctl", "restart", service), reload=True)]
+def is_stopped(board: Board, service: str) -> bool:
+    return board.live and unit_property(board, service, "ActiveState") in ("inactive", "")
+
+
+def restart(board: Board, service: str) -> Run:
+    """A service that someone has stopped stays stopped. It still gets a step, since it may run by the time of undo."""
+    verb = "try-restart" if is_stopped(board, service) else "restart"
+    return Run(("systemctl", verb, service), undo_if=("sh", "-c", _NOT_STOPPED, "jetdoctor", service), reload=True)
 
 
 def drop_in(board: Board, fix: str, service: str, variables: Settings) -> list[Step]:
@@ -37,13 +43,18 @@ def drop_in(board: Board, fix: str, service: str, variables: Settings) -> list[S
     lines = "".join(f'Environment="{name}={value}"\n' for name, value in variables.items())
     path = f"{UNITS}/{service}.service.d/zz-jetdoctor-{fix}.conf"
     written = board.write(path, f"{MADE_BY.format(fix=fix)}[Service]\n{lines}")
-    return [*written, DAEMON_RELOAD, *restart(board, service)] if written else []
+    return [*written, DAEMON_RELOAD, restart(board, service)] if written else []
+
+
+def verifier(board: Board, service: str, variables: Settings | None = None) -> Callable[[Board], Verdict]:
+    """Return the check for `restart`. Only now can a stopped service be told from one that the change ends."""
+    if is_stopped(board, service):
+        return lambda _: Verdict("fixed", f"{service} is stopped, and gets the change when it is next started.")
+    return lambda after: verify_running(after, service, variables)
 
 
 def verify_running(board: Board, service: str, variables: Settings | None = None) -> Verdict:
     """Check that the service stays up, and that its process really has the variables."""
-    if unit_property(board, service, "ActiveState") == "inactive":
-        return Verdict("fixed", f"{service} is stopped, and gets the change when it is next started.")
     time.sleep(_SETTLE_S)
     state, process = (unit_property(board, service, name) for name in ("ActiveState", "MainPID"))
     if state != "active":
