@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from dataclasses import replace
-from typing import Callable, Sequence
+from typing import Callable
 
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.fit import fit
@@ -49,19 +49,19 @@ def wants_gpu(command: CommandLine) -> bool:
     return command.count(flags.GPU_LAYERS) != 0 and command.value(flags.DEVICE) != "none"
 
 
-def ollama_is_here() -> bool:
-    return bool(_LOOPBACK.fullmatch(os.environ.get("OLLAMA_HOST", "").strip()))
+def ollama_is_here(command: CommandLine) -> bool:
+    return bool(_LOOPBACK.fullmatch(command.variable("OLLAMA_HOST").strip()))
 
 
 def context_of(command: CommandLine) -> int | None:
-    stated = os.environ.get("LLAMA_ARG_CTX_SIZE", "")
+    stated = command.variable("LLAMA_ARG_CTX_SIZE")
     return command.count(flags.CONTEXT) or (int(stated) if stated.isascii() and stated.isdecimal() else None)
 
 
 def fitted(doctor: Doctor, command: CommandLine) -> Report:
     """Return what `fit` says of the command's model at the command's settings; empty if it names none."""
     if command.name == "ollama":
-        return _fitted_for_ollama(doctor, command.argv[command.start + 1 :])
+        return _fitted_for_ollama(doctor, command)
     model = command.value(flags.MODEL)
     if not command.is_llama or model is None:
         return Report()
@@ -78,10 +78,10 @@ def fitted(doctor: Doctor, command: CommandLine) -> Report:
     return fit(doctor, os.path.abspath(model), settings)
 
 
-def _fitted_for_ollama(doctor: Doctor, arguments: Sequence[str]) -> Report:
+def _fitted_for_ollama(doctor: Doctor, command: CommandLine) -> Report:
     """ollama fetches a model that it lacks, and makes room by itself, so only what it cannot mend counts."""
-    words = [word for word in arguments if not word.startswith("-")]
-    if len(words) < 2 or words[0] != "run" or not ollama_is_here():
+    words = [word for word in command.argv[command.start + 1 :] if not word.startswith("-")]
+    if len(words) < 2 or words[0] != "run" or not ollama_is_here(command):
         return Report()
     try:
         report = fit(doctor, words[1])

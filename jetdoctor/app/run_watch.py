@@ -128,7 +128,7 @@ class Watch:
         if "gpu_load_percent" not in board and text(board, "soc") != "tegra264":
             return False
         if command.name == "ollama":
-            return ollama_is_here()
+            return ollama_is_here(command)
         return command.is_llama and wants_gpu(command) and not command.has(("--rpc",))
 
     def _gpu_percent(self) -> float | None:

@@ -19,8 +19,18 @@ FLASH: Flag = ("-fa", "--flash-attn")
 GPU_LAYERS: Flag = ("-ngl", "--gpu-layers", "--n-gpu-layers")
 DEVICE: Flag = ("-dev", "--device")
 
-# Programs that run the rest of their command line, on this machine.
-_WRAPPERS = {"env", "nice", "ionice", "taskset", "chrt", "stdbuf", "nohup", "time", "timeout", "prlimit", "sudo"}
+# Programs that run the rest of their command line on this machine, each with its options whose value is a word.
+_WRAPPERS: dict[str, Flag] = {
+    **dict.fromkeys(("nice", "taskset", "chrt", "nohup", "prlimit"), ()),
+    "env": ("-u", "--unset"),
+    "ionice": ("-c", "--class"),
+    "stdbuf": ("-i", "-o", "-e"),
+    "sudo": ("-u", "--user", "-g", "--group"),
+    "time": ("-f", "--format", "-o", "--output"),
+    "timeout": ("-s", "--signal"),
+}
+# An option, an assignment, a number, a duration, or taskset's list or mask.
+_WRAPPERS_WORD = re.compile(r"-.*|\w+=.*|[0-9][0-9.,:-]*[smhd]?|(?:0x)?[0-9a-f]+", re.DOTALL)
 # Their values are free text, which may look like a flag.
 _TEXT_FLAGS = {"-p", "--prompt", "-sys", "--system-prompt", "-r", "--reverse-prompt", "--in-prefix", "--in-suffix"}
 
@@ -32,9 +42,13 @@ class CommandLine:
     @property
     def start(self) -> int:
         """The position of the program, after any wrapper."""
-        if os.path.basename(self.argv[0]) in _WRAPPERS:
-            names = enumerate(map(os.path.basename, self.argv))
-            return next((at for at, name in names if re.fullmatch(r"llama-[\w-]+|ollama", name)), 0)
+        valued: Flag = ()
+        for at, word in enumerate(self.argv):
+            if at and (self.argv[at - 1] in valued or _WRAPPERS_WORD.fullmatch(word)):
+                continue
+            if os.path.basename(word) not in _WRAPPERS:
+                return at
+            valued = _WRAPPERS[os.path.basename(word)]
         return 0
 
     @property
@@ -49,6 +63,11 @@ class CommandLine:
     def is_llama(self) -> bool:
         """Before June 2024 the programs were called main and server."""
         return self.name.startswith("llama-") or (self.name in ("main", "server") and self.has(MODEL))
+
+    def variable(self, name: str) -> str:
+        """Return what the program finds in its environment: a wrapper's assignment, or else our own value."""
+        assigned = (word.partition("=") for word in reversed(self.argv[: self.start]))
+        return next((value for key, equals, value in assigned if equals and key == name), os.environ.get(name, ""))
 
     def positions(self, flag: Flag) -> list[int]:
         return [

@@ -11,6 +11,11 @@ CHANGES = {
     "added": ("./main -m x", "./main -m x -c 4"),
     "a-prompt-is-no-flag": ("llama-cli -p -c -n 1", "llama-cli -p -c -n 1 -c 4"),
     "a-wrappers-flag-is-its-own": ("taskset -c 0-3 /b/llama-cli -c 9", "taskset -c 0-3 /b/llama-cli -c 4"),
+    "an-account-is-no-program": ("sudo -u ollama llama-cli -c 9", "sudo -u ollama llama-cli -c 4"),
+    "many-wrappers": (
+        "sudo -E env A=b timeout -s INT 1.5h taskset f0 nice -n -5 ./main -m x",
+        "sudo -E env A=b timeout -s INT 1.5h taskset f0 nice -n -5 ./main -m x -c 4",
+    ),
 }
 
 
@@ -21,9 +26,16 @@ def test_a_flag_is_changed_where_it_stands(before, after):
     assert command.with_value(CONTEXT, "-c", "4").argv == tuple(after.split())
 
 
+@pytest.mark.parametrize("wrapper", ["", "sudo", "timeout 60"])
 @pytest.mark.parametrize("line", ["sh -c llama-cli", "ssh board llama-cli", "docker run llama-cli", "./server -c 1"])
-def test_other_programs_flags_are_left_alone(line):
-    assert not CommandLine(tuple(line.split())).is_llama
+def test_other_programs_flags_are_left_alone(wrapper, line):
+    assert not CommandLine(tuple(f"{wrapper} {line}".split())).is_llama
+
+
+def test_a_wrappers_assignment_outranks_our_environment(monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", "ours")
+    lines = ("env OLLAMA_HOST=theirs ollama run m", "ollama run m OLLAMA_HOST=prompt")
+    assert [CommandLine(tuple(line.split())).variable("OLLAMA_HOST") for line in lines] == ["theirs", "ours"]
 
 
 def test_a_flag_counts_only_where_help_defines_it():
