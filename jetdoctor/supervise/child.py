@@ -92,7 +92,8 @@ def _wait(child: subprocess.Popen[bytes], outputs: Sequence[Relay], on_tick: Cal
     while child.poll() is None or signal.sigpending() & _STOPPING:
         sent = signal.sigwaitinfo(_WAITED)
         number, from_kernel = sent.si_signo, sent.si_code == _SI_KERNEL
-        asked_to_stop |= number in _STOPPING
+        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        asked_to_stop |= number in _STOPPING and not under_nohup
         if number == signal.SIGALRM and from_kernel:
             on_tick()
         elif number in (signal.SIGINT, signal.SIGQUIT) and from_kernel:

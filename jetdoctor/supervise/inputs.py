@@ -36,23 +36,25 @@ class Input:
             return
         childs, ours = os.pipe()
         os.set_blocking(ours, False)
-        feeder = threading.Thread(target=self._feed, args=(ours, self._kept), daemon=True)
+        wake, waker = os.pipe()  # closing `childs` is no signal: a process that the child left may hold it too
+        feeder = threading.Thread(target=self._feed, args=(ours, wake, self._kept), daemon=True)
         feeder.start()
         try:
             yield childs
         finally:
-            os.close(childs)
+            os.close(waker)
             feeder.join()
+            os.close(wake)
+            os.close(childs)
 
-    def _feed(self, pipe: int, kept: bytearray) -> None:
+    def _feed(self, pipe: int, wake: int, kept: bytearray) -> None:
         pending = memoryview(bytes(kept))
         with suppress(OSError):
             while True:
                 events = select.poll()
-                events.register(pipe, select.POLLOUT if pending else 0)
-                if not pending:
-                    events.register(0, select.POLLIN)
-                if dict(events.poll()).get(pipe, 0) & select.POLLERR:  # the attempt is over
+                events.register(wake, select.POLLIN)
+                events.register(*((pipe, select.POLLOUT) if pending else (0, select.POLLIN)))
+                if wake in dict(events.poll()):  # the attempt is over
                     break
                 if pending:
                     pending = pending[os.write(pipe, pending) :]

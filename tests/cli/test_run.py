@@ -167,6 +167,14 @@ def test_a_process_left_running_keeps_its_output_and_does_not_hold_jetdoctor(tmp
     assert process.stdout.read() == b"late\n"
 
 
+def test_nor_does_one_that_holds_a_replayed_input():
+    script = "exec 3<&0; cat <&3 >/dev/null 2>&1 &"
+    with subprocess.Popen(
+        [*COMMAND, "run", "--fix", "sh", "-c", script], stdin=subprocess.PIPE, env=environment()
+    ) as process:
+        assert process.wait(20) == 0
+
+
 def test_a_server_that_lives_on_has_its_failure_named_at_once():
     with Terminal([*RUN, "sh", "-c", f"echo '{KV_FAILURE}'; read x"], environment()) as terminal:
         terminal.answer("context-too-large", "\n")
@@ -207,6 +215,13 @@ def test_fix_adjusts_only_listed_flags(tmp_path, help_text, body, first, retries
     done = jetdoctor("run", "--fix", "--no-host", "--", stand_in(tmp_path, help_text, body), *first.split())
     assert calls(tmp_path) == [first, *retries], done.stderr
     assert done.stderr.count("Retrying") == len(retries)
+
+
+def test_a_logout_under_nohup_does_not_end_the_repairs(tmp_path):
+    program = stand_in(tmp_path, CONTEXT_HELP, f"kill -HUP $PPID; {FAILING}")
+    argv = ["nohup", *COMMAND, "run", "--fix", "--no-host", "--", program, "-c", "512"]
+    subprocess.run(argv, input=b"", capture_output=True, env=environment())
+    assert calls(tmp_path) == ["-c 512", "-c 256"]
 
 
 def test_without_fix_nothing_is_retried(tmp_path):
