@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from tests.support.binaries import llama_build, needs_gcc
 from tests.support.command import COMMAND, assert_refused, environment, jetdoctor
 from tests.support.fixable import fixable_tree, state_of
 from tests.support.keyboard import Terminal
@@ -102,6 +103,21 @@ def test_a_logs_name_and_text_stay_text(tmp_path, faulty):
     assert "pwned" not in os.listdir(tmp_path)
 
 
+@needs_gcc
+@pytest.mark.parametrize("with_log", [False, True], ids=["alone", "with-its-log"])
+def test_a_named_binary_is_rebuilt_from_its_own_source(tmp_path, tree, with_log):
+    llama_build(tree / "srv/build/bin", "sm_72")
+    cache = "CMAKE_HOME_DIRECTORY:INTERNAL=/srv/source\nGGML_CUDA:BOOL=ON\n"
+    write_tree(tree, {"/srv/build/CMakeCache.txt": cache, "/srv/source/CMakeLists.txt": 'project("llama.cpp")\n'})
+    log = tmp_path / "crash.log"
+    log.write_text("CUDA error: no kernel image is available for execution on the device\n")
+    naming = ("--root", tree, *(("--log", log) if with_log else ()), "--binary")
+    done = jetdoctor("fix", *naming, "/srv/build/bin/llama-server", "--yes")
+    assert "cmake -S /srv/source -B /srv/source/build-sm87 " in done.stdout
+    assert " --binary /srv/build/bin/llama-server --yes" in done.stdout
+    assert_refused(jetdoctor("fix", *naming, "/srv/typo"), "/srv/typo: no such file")
+
+
 def test_a_log_from_another_machine_is_refused(tmp_path, faulty):
     log = tmp_path / "xavier.log"
     log.write_text(DEMO_LOG.read_text().replace("Orin", "Xavier").replace("8.7", "7.2"))
@@ -136,6 +152,21 @@ def test_the_demo_shows_a_plan_and_the_list_shows_settings():
     assert "vm.drop_caches=3" in jetdoctor("fix", "--demo", "--dry-run").stdout
     assert jetdoctor("fix", "cuda-path", "--demo", "--yes").returncode == 2
     assert "--set context=" in jetdoctor("fix", "--list").stdout
+
+
+def test_a_bundle_gets_plans_and_no_question_and_no_command_for_this_machine(tmp_path, faulty):
+    bundle = tmp_path / "board.bundle"
+    assert jetdoctor("collect", "--root", faulty, "-o", bundle).returncode == 0
+    shown, forced = (jetdoctor("fix", "--bundle", bundle, *flags) for flags in ((), ("--yes",)))
+    assert (shown.returncode, forced.returncode) == (0, 2)
+    for done in (shown, forced):
+        assert all(words in done.stdout for words in ("[drop-caches]", "[power-mode]", "only a record of a board"))
+        assert not any(words in done.stdout for words in ("file tree", "jetdoctor fix power-mode"))
+
+
+def test_the_command_offered_for_a_disruptive_fix_keeps_its_settings(faulty):
+    done = jetdoctor("fix", "--root", faulty, "--set", "mode=25w", "--yes")
+    assert f"jetdoctor fix power-mode --root {faulty} --set mode=25w --yes" in done.stdout
 
 
 BAD_USAGE = {

@@ -146,6 +146,18 @@ def test_a_users_own_change_needs_no_root_and_goes_into_their_journal(board):
     assert board.state() == before
 
 
+def test_a_fix_is_not_undone_from_under_a_later_one_in_the_same_file(board):
+    before = board.state()
+    for fix_id in ("cuda-path", "jit-cache"):
+        board.jetdoctor("fix", fix_id, "--set", "scope=user", "--yes", user="ada")
+    fixed = board.state()
+    done = board.jetdoctor("undo", "cuda-path", "--force", "--yes", user="ada")
+    assert (done.returncode, board.state()) == (1, fixed)
+    assert "jit-cache changed /home/ada/.profile afterwards" in done.stdout
+    assert board.jetdoctor("undo", "cuda-path", "jit-cache", "--yes", user="ada").returncode == 0
+    assert board.state() == before
+
+
 @pytest.mark.parametrize("fix_id", sorted(set(FIXES) - {"cuda-path", "jit-cache"}))
 def test_undo_restores_a_fix_that_was_killed_at_any_step(board, fix_id):
     board.write(CHECKOUT_FILES)
@@ -191,8 +203,9 @@ def test_a_full_disk_leaves_a_state_that_undo_restores_while_it_is_still_full(bo
     ]
 
 
-def test_a_service_that_dies_of_its_new_setting_gets_its_old_one_back(board):
-    board.write({"/run/units/ollama.poison": "PARALLEL\n"})
+@pytest.mark.parametrize("ending", ["poison", "quits"])
+def test_a_service_that_dies_of_its_new_setting_gets_its_old_one_back(board, ending):
+    board.write({f"/run/units/ollama.{ending}": "PARALLEL\n"})
     before = board.state()
     done = board.jetdoctor("fix", "ollama-parallel", "--yes")
     assert done.returncode == 1
@@ -211,8 +224,26 @@ def test_a_setting_that_something_overrides_is_not_called_fixed(board):
 def test_a_stopped_service_stays_stopped_until_it_is_asked_for(board):
     board.run("systemctl", "stop", "ollama")
     assert board.jetdoctor("fix", "ollama-context", "--yes").returncode == 0
-    assert board.calls() == ["systemctl stop ollama", "systemctl daemon-reload"]
+    assert not (board.root / "run/units/ollama.state").exists()
     assert outcomes(board.jetdoctor("fix", "restart-ollama", "--yes", "--json")) == {"restart-ollama": "fixed"}
+
+
+def test_undo_leaves_a_service_stopped_that_was_stopped_after_the_fix(board):
+    board.jetdoctor("fix", "ollama-context", "--yes")
+    board.run("systemctl", "stop", "ollama")
+    assert board.jetdoctor("undo", "--yes").returncode == 0
+    assert not (board.root / "run/units/ollama.state").exists()
+
+
+def test_undo_reaches_a_service_that_was_started_after_the_fix(board):
+    board.run("systemctl", "stop", "ollama")
+    board.jetdoctor("fix", "ollama-context", "--yes")
+    board.run("systemctl", "start", "ollama")
+    show_variables = ("sh", "-c", "cat /proc/$(cat /run/units/ollama.pid)/environ")
+    assert "OLLAMA_CONTEXT_LENGTH" in board.run(*show_variables).stdout
+    assert board.jetdoctor("undo", "--yes").returncode == 0
+    variables = board.run(*show_variables)
+    assert (variables.returncode, "OLLAMA_CONTEXT_LENGTH" in variables.stdout) == (0, False)
 
 
 def test_nvpmodel_is_never_allowed_to_reboot(board):
@@ -268,6 +299,18 @@ def test_ctrl_c_rolls_a_fix_back(board):
         terminal.expect("The fix was rolled back.")
         terminal.finish()
     assert board.state() == before
+
+
+def test_a_checkout_is_built_again_once_its_source_has_changed(board):
+    board.write(CHECKOUT_FILES)
+
+    def built_after_writing(name):
+        board.write({f"/home/ada/llama.cpp/{name}": ""})
+        board.jetdoctor("fix", "rebuild-llama", "--set", SOURCE, "--yes")
+        return sorted(path.name for path in (board.root / BUILD).parent.glob("build-*"))
+
+    assert built_after_writing("src/llama.cpp") == built_after_writing("models/new.gguf") == ["build-sm87"]
+    assert built_after_writing("src/pulled.cpp") == built_after_writing("build/a.cpp") == ["build-sm87", "build-sm87-2"]
 
 
 def test_an_old_checkout_is_built_with_make_in_a_copy(board):
