@@ -7,7 +7,7 @@ from typing import Sequence
 
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.judged import Judged
-from jetdoctor.app.memory_evidence import memory_probes, with_model
+from jetdoctor.app.memory_evidence import memory_probes
 from jetdoctor.app.survey import Survey, survey
 from jetdoctor.engine import derive, judge_host
 from jetdoctor.engine.matching import SEVERITY_ORDER
@@ -32,13 +32,13 @@ def check_probes(doctor: Doctor) -> tuple[Probe, ...]:
 def check(doctor: Doctor, model: str | None = None, binary: str | None = None) -> Report:
     """With `binary`, that program is judged in place of the llama.cpp builds that would be found."""
     found = survey(doctor.needed_host("check"), check_probes(doctor))
-    facts = with_model(doctor, derive(found.facts), model)
+    facts, of_model = _model(doctor, derive(found.facts), model)
     # Each program meets the rules by itself, so that the advice is worded for it.
     board = {name: fact for name, fact in facts.items() if not name.startswith("ollama")}
     llamas, ollamas = _programs(doctor, found, board, binary)
     programs = [*llamas, *ollamas]
     contained = (name for name, fact in _CONTAINED.items() if fact in facts)
-    of_board = doctor.with_ignored_lowered(judge_host(doctor.rules, board).findings)
+    of_board = doctor.with_ignored_lowered((*judge_host(doctor.rules, board).findings, *of_model))
     leading = next((one for one in llamas if any(f.is_problem for f in one.findings) or one.works), llamas[0])
     return Report(
         {**facts, **{name: fact for name, fact in leading.facts.items() if name != "program"}},
@@ -47,6 +47,15 @@ def check(doctor: Doctor, model: str | None = None, binary: str | None = None) -
         notes=(*(() if number(facts, "jetson") else (_NO_JETSON,)), *map(_IN_A_CONTAINER.format, contained)),
         topics=(*_marked(found, of_board), *(one.topic for one in programs)),
     )
+
+
+def _model(doctor: Doctor, board: Facts, model: str | None) -> tuple[Facts, tuple[Finding, ...]]:
+    """The sizing code is imported only when there is work for it."""
+    if model is None:
+        return board, ()
+    from jetdoctor.app.model_verdict import with_model
+
+    return with_model(doctor, board, model)
 
 
 def _programs(doctor: Doctor, found: Survey, board: Facts, binary: str | None) -> tuple[list[Judged], list[Judged]]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Iterator, Sequence
 
 from jetdoctor.app.doctor import Doctor
-from jetdoctor.app.model_files import OpenModel, describe_cut
+from jetdoctor.app.model_files import DamagedModelError, OpenModel, describe_cut
 from jetdoctor.engine import RuleSet, judge_host
 from jetdoctor.model import Evidence, Facts, Finding, Fix, text
 from jetdoctor.model.fitting import Change
@@ -17,7 +17,7 @@ _SAMPLE_BYTES = 128 << 20
 
 
 def findings_of(doctor: Doctor, opened: OpenModel, facts: Facts, changes: Sequence[Change]) -> tuple[Finding, ...]:
-    return doctor.with_ignored_lowered([*_too_large(doctor, facts, changes), *_cut_short(opened)])
+    return doctor.with_ignored_lowered([*_too_large(doctor, facts, changes), *_incomplete(opened)])
 
 
 def _too_large(doctor: Doctor, facts: Facts, changes: Sequence[Change]) -> Iterator[Finding]:
@@ -29,19 +29,38 @@ def _too_large(doctor: Doctor, facts: Facts, changes: Sequence[Change]) -> Itera
             yield replace(finding, fixes=fixes)
 
 
-def _cut_short(opened: OpenModel) -> Iterator[Finding]:
-    cut = opened.cut_files
-    if not cut:
+def _incomplete(opened: OpenModel) -> Iterator[Finding]:
+    if not opened.cut_files:
         return
-    on_purpose = all(header.file_bytes <= min(_SAMPLE_BYTES, header.whole_bytes // 3) for _, header in cut)
-    yield Finding(
+    if all(header.file_bytes <= min(_SAMPLE_BYTES, header.whole_bytes // 3) for _, header in opened.cut_files):
+        yield replace(cut_short(opened), severity="info", title="this is only the start of the model", fixes=())
+    else:
+        yield cut_short(opened)
+
+
+def cut_short(opened: OpenModel) -> Finding:
+    return _damaged(
+        "the model file is cut short",
+        "The header is whole, so the figures hold for the complete download. This file itself will not load.",
+        *(Evidence(path, None, describe_cut(header)) for path, header in opened.cut_files),
+    )
+
+
+def unloadable(error: DamagedModelError) -> Finding:
+    return _damaged(
+        "the model file is damaged, or is no GGUF",
+        "Its header cannot be read, so it will not load and was not sized.",
+        Evidence(error.path, None, error.damage),
+    )
+
+
+def _damaged(title: str, why: str, *evidence: Evidence) -> Finding:
+    return Finding(
         id="model-file-damaged",
-        severity="info" if on_purpose else "error",
+        severity="error",
         confidence="certain",
-        title="this is only the start of the model" if on_purpose else "the model file is cut short",
-        why="The header is whole, so the figures hold for the complete download. This file itself will not load.",
-        evidence=tuple(Evidence(path, None, describe_cut(header)) for path, header in cut),
-        fixes=()
-        if on_purpose
-        else (Fix("download-again", "finish the download, or repeat it", "advice", lasting=True),),
+        title=title,
+        why=why,
+        evidence=evidence,
+        fixes=(Fix("download-again", "finish the download, or repeat it", "advice", lasting=True),),
     )

@@ -49,22 +49,6 @@ def memory_probes(doctor: Doctor) -> tuple[Probe, ...]:
     return (ledger_reader(doctor).probe,)
 
 
-def with_model(doctor: Doctor, facts: Facts, model: str | None) -> Facts:
-    """Add whether `model` fits to the facts of `check`."""
-    if model is None:
-        return facts
-    from jetdoctor.app.fit import Place, measure
-    from jetdoctor.app.model_files import describe_cut, open_model
-    from jetdoctor.model.fitting import FitSettings
-    from jetdoctor.sizing.verdict import room_of
-
-    opened = open_model(doctor, model)
-    # `fit` sizes the start of a download; a model that is meant to run must be whole.
-    for path, header in opened.cut_files:
-        raise InputError(f"{path} {describe_cut(header)}; finish the download, or size it with `jetdoctor fit`")
-    return measure(opened, FitSettings(), Place(room_of(facts), facts)).facts
-
-
 @lru_cache(maxsize=8)
 def _model_at(host: Host, path: str) -> Model | None:
     """Recent builds log no shape, but the file may still be there. A journal names it once for each load."""

@@ -23,6 +23,14 @@ _MAX_PARAMETERS_BYTES = 1 << 16
 _LIST_THEM = "; `jetdoctor fit` lists the models that it finds"
 
 
+class DamagedModelError(InputError):
+    """The file is there, and has no sound GGUF header."""
+
+    def __init__(self, path: str, damage: str) -> None:
+        super().__init__(f"{path} {damage}")
+        self.path, self.damage = path, damage
+
+
 @dataclass(frozen=True)
 class OpenModel:
     """A model whose headers have been read."""
@@ -133,7 +141,7 @@ def _header(host: Host, path: str, remark: str = "") -> Header:
         with host.open(path) as file:
             return read_header(file)
     except GgufError as error:
-        raise InputError(f"{path} {error}") from None
+        raise DamagedModelError(path, str(error)) from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {(error.strerror or str(error)).lower()}{remark}") from None
 

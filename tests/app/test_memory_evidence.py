@@ -1,5 +1,7 @@
 """`explain` and `check` with `fit`'s arithmetic."""
 
+import os
+
 import pytest
 
 import jetdoctor
@@ -97,8 +99,18 @@ def test_check_says_whether_the_named_model_fits(model, finding):
     assert checked["facts"]["total_mib"] == report_of("fit", "--demo", f"{model}-q4_k_m.gguf")["facts"]["total_mib"]
 
 
-def test_check_refuses_a_model_that_is_cut_short(tmp_path):
+CUTS = {"in-the-weights": (1 << 20, True), "in-the-header": (200, False), "empty": (0, False)}
+
+
+@pytest.mark.parametrize(("kept_bytes", "is_sized"), CUTS.values(), ids=list(CUTS))
+def test_check_reports_a_damaged_model_beside_the_boards_own_faults(tmp_path, kept_bytes, is_sized):
     model = FAMILIES["qwen3"].write(tmp_path / "model.gguf")
-    with open(model, "r+b") as file:
-        file.truncate(1 << 20)
-    assert_refused(run("check", "--demo", "--model", model), "is truncated")
+    os.truncate(model, kept_bytes)
+    report = report_of("check", "--demo", "--model", model)
+    problems = [(f["id"], f["severity"]) for f in report["findings"] if f["severity"] != "info"]
+    assert problems == [("model-file-damaged", "error"), ("nvmap-alloc-regression", "warning")]
+    assert (report["findings"][0]["evidence"][0]["source"], "total_mib" in report["facts"]) == (str(model), is_sized)
+
+
+def test_check_refuses_a_model_that_is_not_there(tmp_path):
+    assert_refused(run("check", "--demo", "--model", tmp_path / "model.gguf"), "does not exist")
