@@ -25,6 +25,7 @@ LIBCUDA = tuple(List(f"{folder}/libcuda.so.1*") for folder in _DRIVER_FOLDERS)
 _PTX_JIT = tuple(List(f"{folder}/libnvidia-ptxjitcompiler.so.*") for folder in _DRIVER_FOLDERS)
 _VERSION_FILES = (Read("/usr/local/cuda*/version.json"), Read("/usr/local/cuda*/version.txt"))
 _NVCC = List("/usr/local/cuda*/bin/nvcc")
+_NVCC_LINK = List("/usr/local/bin/nvcc")
 _COMPAT = List("/usr/local/cuda*/compat*/libcuda.so*")
 _TARGETS = List("/usr/local/cuda/targets/*")
 _TOOLKIT_VERSION = re.compile(r'(?:"cuda"\s*:\s*\{[^{}]{0,200}"version"\s*:\s*"|CUDA Version )([0-9]+\.[0-9]+)')
@@ -36,7 +37,9 @@ def read(snapshot: Snapshot, earlier: Facts) -> Facts:
     _note_toolkit(facts, snapshot)
     variables = environment(snapshot)
     if "PATH" in variables and "nvcc_path" in facts:
-        facts.note("nvcc_on_path", bool(re.search(r"/cuda[^/:]*/bin", variables["PATH"])), "PATH", variables["PATH"])
+        path = variables["PATH"]
+        linked = _NVCC_LINK.pattern in snapshot.entries and "/usr/local/bin" in path.split(":")
+        facts.note("nvcc_on_path", linked or bool(re.search(r"/cuda[^/:]*/bin", path)), "PATH", path)
     folders = variables.get("LD_LIBRARY_PATH", "").split(":")
     facts.note(
         "cuda_stubs_on_path", next((f for f in folders if f.rstrip("/").endswith("/stubs")), None), "LD_LIBRARY_PATH"
@@ -89,4 +92,6 @@ def describe(facts: Facts) -> Topic:
     return Topic("CUDA", summary, "ok" if has_driver else "unknown")
 
 
-PROBE = Probe("cuda", (*LIBCUDA, *_PTX_JIT, *_VERSION_FILES, _NVCC, _COMPAT, _TARGETS, ENVIRONMENT), read, describe)
+PROBE = Probe(
+    "cuda", (*LIBCUDA, *_PTX_JIT, *_VERSION_FILES, _NVCC, _NVCC_LINK, _COMPAT, _TARGETS, ENVIRONMENT), read, describe
+)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Iterator, NamedTuple
+
 from jetdoctor.hosts import Read, Snapshot
 from jetdoctor.model import Facts, FactSheet, Topic
 from jetdoctor.probes.probe import Probe
@@ -13,25 +15,37 @@ _LOWEST_THROTTLE_C = 85
 _PLAUSIBLE_C = range(-40, 150)
 
 
+class _Reading(NamedTuple):
+    celsius: float
+    name: str
+    path: str
+    throttle_c: float | None
+
+
 def read(snapshot: Snapshot, earlier: Facts) -> Facts:
     facts = FactSheet()
-    readings = []
+    readings = list(_readings(snapshot))
+    if not readings:
+        return facts
+    lowest_trip = min((reading.throttle_c for reading in readings if reading.throttle_c), default=None)
+    # tj is the hottest of the chip's other sensors. Those slow the board down, and its own trip is the shutdown.
+    readings = [one._replace(throttle_c=lowest_trip) if one.name.startswith("tj") else one for one in readings]
+    throttling = [one for one in readings if one.throttle_c and one.celsius >= one.throttle_c]
+    hottest = max(throttling or readings, key=lambda reading: reading.celsius)
+    facts.note("temperature_c", hottest.celsius, hottest.path, f"{hottest.name} {hottest.celsius} C")
+    if lowest_trip:
+        facts.note("throttle_at_c", hottest.throttle_c if throttling else lowest_trip)
+        facts.infer("too_hot", bool(throttling), "temperature_c")
+    return facts
+
+
+def _readings(snapshot: Snapshot) -> Iterator[_Reading]:
     for path in snapshot.read_paths(f"{_ZONES}/temp"):
         zone, millidegrees = path.rpartition("/")[0], snapshot.integer(path)
         name = (snapshot.text(f"{zone}/type") or "").strip()
         # PMIC-Die is a constant, and a sensor that is off reads -256.
         if millidegrees is not None and millidegrees // 1000 in _PLAUSIBLE_C and not name.startswith("PMIC"):
-            readings.append((round(millidegrees / 1000, 1), name, path, _throttle_c(snapshot, zone)))
-    if not readings:
-        return facts
-    trips = [trip for *_, trip in readings if trip]
-    throttling = [reading for reading in readings if reading[3] and reading[0] >= reading[3]]
-    celsius, name, path, own_trip = max(throttling or readings, key=lambda reading: reading[0])
-    facts.note("temperature_c", celsius, path, f"{name} {celsius} C")
-    if trips:
-        facts.note("throttle_at_c", own_trip or min(trips))
-        facts.infer("too_hot", bool(throttling), "temperature_c")
-    return facts
+            yield _Reading(round(millidegrees / 1000, 1), name, path, _throttle_c(snapshot, zone))
 
 
 def _throttle_c(snapshot: Snapshot, zone: str) -> float | None:

@@ -12,6 +12,9 @@ TREE = "/sys/firmware/devicetree/base"
 NO_TREE = {f"{TREE}/model": None, f"{TREE}/compatible": None}
 NO_GPU_CLOCK = {"/sys/class/devfreq/17000000.gpu/cur_freq": None}
 ZONE = "/sys/class/thermal/thermal_zone0"
+TJ = "/sys/class/thermal/thermal_zone8"
+JUNCTION = {f"{TJ}/type": "tj-thermal\n", f"{TJ}/trip_point_0_type": "critical\n", f"{TJ}/trip_point_0_temp": "104500"}
+TOOLKIT = {"/usr/local/cuda/bin/nvcc": "", "/proc/self/environ": "PATH=/usr/local/bin:/usr/bin\0"}
 
 
 def surveyed(changes):
@@ -38,11 +41,15 @@ CASES = {
         {"/usr/local/cuda/version.json": None, "/usr/local/cuda/version.txt": "CUDA Version 10.2.300\n"},
         {"cuda_toolkit": "10.2"},
     ),
+    "nvcc-off-the-path": (TOOLKIT, {"nvcc_on_path": False}),
+    "nvcc-linked-onto-the-path": ({**TOOLKIT, "/usr/local/bin/nvcc": ""}, {"nvcc_on_path": True}),
     "no-jit": ({"/usr/lib/aarch64-linux-gnu/nvidia/libnvidia-ptxjitcompiler.so.1": None}, {"ptx_jit": False}),
     "zero-is-known": ({"/proc/meminfo": "MemAvailable: 0 kB\n"}, {"mem_available_mib": 0, "mem_total_mib": None}),
     "mode-0-is-slower": ({"/var/lib/nvpmodel/status": "pmode:0000"}, {"power_mode": "15W", "power_mode_low": True}),
     "default-mode": ({"/var/lib/nvpmodel/status": None}, {"power_mode": "25W", "power_mode_low": False}),
     "hot": ({f"{ZONE}/temp": "99500\n"}, {"too_hot": True}),
+    "shutdown-is-no-throttle": ({**JUNCTION, f"{TJ}/temp": "48000\n"}, {"throttle_at_c": 99, "too_hot": False}),
+    "only-the-junction-is-hot": ({**JUNCTION, f"{TJ}/temp": "100000\n"}, {"throttle_at_c": 99, "too_hot": True}),
     "pmic-is-constant": ({f"{ZONE}/temp": "100000\n", f"{ZONE}/type": "PMIC-Die\n"}, {"temperature_c": None}),
     "sensor-off": ({f"{ZONE}/temp": "-256000\n"}, {"temperature_c": None}),
     "cgroup-of-a-parent": (
