@@ -56,8 +56,8 @@ def compute_bytes(shape: Shape, settings: FitSettings) -> int:
     network = (3 * shape.feed_forward + (1 + shape.experts_used) * shape.embedding) * _F32
     if settings.flash_attention:
         # The mask is made as f32 and kept as f16.
-        # Its place may or may not be reused for the logits, so a share of it is allowed for.
-        gap = min(mask_cells * 3 // 2, _LARGEST_GAP)
+        # Its place may or may not be reused for the logits, so a share of it is allowed for; narrow models leave less.
+        gap = min(mask_cells * 3 // 2, 4 * shape.embedding * _F32, _LARGEST_GAP)
         peak = max(output + gap, mask_cells * (_F32 + _F16), network + mask_cells * _F16)
     else:
         scores = (shape.heads * cells + 3 * shape.embedding) * _F32

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -19,6 +20,7 @@ from tests.support.programs import LLAMA_BIN, MODEL, needs_programs
 SETTINGS = {
     "short": FitSettings(2048),
     "long": FitSettings(32768),
+    "long-and-quantized": FitSettings(32768, "q4_0"),
     "q8_0": FitSettings(8192, "q8_0"),
     "three-sequences-unpadded": FitSettings(5000, "q4_0", parallel=3),
     "small-batch": FitSettings(8192, ubatch=128),
@@ -45,6 +47,14 @@ def test_each_family_is_sized_as_llama_cpp_sizes_it(tmp_path, family):
     path = FAMILIES[family].write(tmp_path / "model.gguf")
     for label, settings in SETTINGS.items():
         assert_close(ours(path, settings), sizes_in(dry_run_log(path, *flags_of(settings))), label)
+
+
+@needs_programs
+@pytest.mark.parametrize("ctx", [16384, 32768])
+def test_a_narrow_model_with_a_small_cache_is_not_oversized(tmp_path, ctx):
+    path = replace(FAMILIES["lfm2"], embedding=1024, feed_forward=2304, heads=16).write(tmp_path / "model.gguf")
+    settings = FitSettings(ctx, "q4_0")
+    assert_close(ours(path, settings), sizes_in(dry_run_log(path, *flags_of(settings))), settings)
 
 
 @needs_shared
