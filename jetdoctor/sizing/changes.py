@@ -9,13 +9,12 @@ from jetdoctor.model.fitting import DEFAULT_CTX, Change, FitSettings, Room
 from jetdoctor.model.ledger import CLOSE_DESKTOP
 from jetdoctor.sizing import buffers
 from jetdoctor.sizing.need import largest_ctx, total_mib
+from jetdoctor.sizing.quantizations import smaller_quantizations
 from jetdoctor.sizing.weights import Model
 
 SHORTEST_USEFUL_CTX = 2048
 _SMALL_UBATCH = 128
 _WORTHWHILE_MIB = 16
-# Bits per weight of llama-quantize's mixes. Small models come out somewhat larger.
-_QUANTIZATIONS = {"Q8_0": 8.5, "Q6_K": 6.6, "Q5_K_M": 5.7, "Q4_K_M": 4.9, "IQ4_XS": 4.4, "Q3_K_M": 4.0, "Q2_K": 3.2}
 
 
 class Setup(NamedTuple):
@@ -130,18 +129,12 @@ def _programs(setup: Setup) -> _Offer | None:
 
 def _quantization(setup: Setup) -> _Offer | None:
     """Offer the best quantization that fits, or else the smallest."""
-    model, offer = setup.model, None
-    if model.quantization == "MXFP4":  # its experts stay as they are in every published mix
-        return None
-    for name, bits in _QUANTIZATIONS.items():
-        scale = bits / model.bits_per_weight
-        if scale < 0.95 and name != model.quantization and not (offer and offer.result.fits):
-            # The mixes keep a tied embedding at 6 bits or more.
-            tied_bytes = round(model.tied_bytes * min(max(bits, _QUANTIZATIONS["Q6_K"]) / model.bits_per_weight, 1))
-            smaller = model._replace(
-                quantization=name, weights_bytes=round(model.weights_bytes * scale), tied_bytes=tied_bytes
-            )
-            offer = _Offer(f"a smaller quantization: download {name} (an estimate)", setup._replace(model=smaller))
+    offer = None
+    for model in smaller_quantizations(setup.model):
+        title = f"a smaller quantization: download {model.quantization} (an estimate)"
+        offer = _Offer(title, setup._replace(model=model))
+        if offer.result.fits:
+            break
     return offer
 
 

@@ -187,7 +187,7 @@ Other ways, each on its own
               enough
       80 MiB  close the desktop (save your work first); not enough
                 sudo systemctl isolate multi-user.target
-     693 MiB  a smaller quantization: download Q2_K (an estimate); not enough
+     559 MiB  a smaller quantization: download Q2_K (an estimate); not enough
 
 Won't help  more swap: GPU buffers cannot be swapped out
             a lower -ngl: layers on the CPU take the same RAM; even -ngl 0 frees

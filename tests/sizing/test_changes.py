@@ -10,6 +10,7 @@ from jetdoctor.model.fitting import SERVER_DEFAULTS, FitSettings, Room
 from jetdoctor.sizing.changes import Setup, plan
 from jetdoctor.sizing.modules import MODULES, module_named
 from jetdoctor.sizing.need import largest_ctx, total_mib
+from jetdoctor.sizing.quantizations import smaller_quantizations
 from jetdoctor.sizing.weights import model_of
 from tests.support.command import FIXTURES
 
@@ -47,6 +48,20 @@ def test_a_hopeless_model_gets_no_result():
     changes, result = plan(Setup(MIXTURE, FitSettings(4096), room(6400)))
     assert result is None
     assert not any(change.enough for change in changes)
+
+
+SMALLER = {
+    "dense-for-its-name": (GEMMA, ["IQ4_XS", "Q3_K_M", "Q2_K"]),
+    "not-in-the-table": (GEMMA._replace(quantization="Q4_0"), ["Q3_K_M", "Q2_K"]),
+    "the-smallest": (GEMMA._replace(quantization="IQ2_XS"), []),
+    "unnamed": (MIXTURE._replace(quantization=None), ["IQ4_XS", "Q3_K_M", "Q2_K"]),
+    "weightless": (LLAMA._replace(quantization=None, weights_bytes=0, tied_bytes=0), []),
+}
+
+
+@pytest.mark.parametrize(("model", "names"), SMALLER.values(), ids=list(SMALLER))
+def test_only_smaller_quantizations_are_offered(model, names):
+    assert [smaller.quantization for smaller in smaller_quantizations(model)] == names
 
 
 SETUPS = st.builds(
