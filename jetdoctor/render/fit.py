@@ -7,7 +7,7 @@ from jetdoctor.model import format_size, number, text
 from jetdoctor.model.fitting import SERVER_DEFAULTS, Change
 from jetdoctor.render.bars import Share, write_bar, write_share
 from jetdoctor.render.findings import write_finding
-from jetdoctor.render.ledger import write_ledger
+from jetdoctor.render.ledger import write_ledger, write_saving
 from jetdoctor.render.page import Page
 from jetdoctor.render.report import headline, write_remarks
 
@@ -45,7 +45,7 @@ def write_fit(page: Page, report: FitReport, verbose: bool = False) -> None:
 
 def _title(report: FitReport) -> str:
     facts, count = report.facts, number(report.facts, "parameters") or 0
-    size = f"{count / 1e9:.1f}B" if count >= 1e9 else f"{count / 1e6:.0f}M"
+    size = f"{count / 1e9:.1f}B" if round(count / 1e6) >= 1000 else f"{count / 1e6:.0f}M"
     traits = filter(None, (text(facts, "model_architecture"), size, text(facts, "quantization")))
     return f"{text(facts, 'model')} ({', '.join(traits)})"
 
@@ -108,8 +108,7 @@ def _write_list(page: Page, title: str, changes: list[Change]) -> None:
         page.paragraph(title, style="bold")
     for change in changes:
         remark = "" if change.needed else "; enough" if change.enough else "; not enough"
-        column = page.entry(f"{change.saves_mib:>6} MiB", change.title + remark, 14, styles=("", ""))
-        page.commands(change.commands, column + 2)
+        write_saving(page, change.saves_mib, change.title + remark, change.commands)
 
 
 def _write_commands(page: Page, report: FitReport) -> None:

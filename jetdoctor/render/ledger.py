@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Sequence
+
 from jetdoctor.model import format_size
 from jetdoctor.model.ledger import Ledger
 from jetdoctor.render.bars import Share, write_bar, write_share
@@ -38,4 +40,10 @@ def write_ledger(page: Page, ledger: Ledger, verbose: bool) -> None:
         page.gap()
         page.paragraph("To win back", style="bold")
     for saving in savings:
-        page.commands(saving.commands, page.entry(f"{saving.mib:>6} MiB", saving.title, 14, styles=("", "")) + 2)
+        write_saving(page, saving.mib, saving.title, saving.commands)
+
+
+def write_saving(page: Page, mib: int, title: str, commands: Sequence[str]) -> None:
+    column = page.entry(f"{mib:>6} MiB", title, 14, styles=("", ""))
+    # On a narrow terminal a command gives up its indent before it passes the edge.
+    page.commands(commands, min(column + 2, max(page.width - max(map(len, commands), default=0), 0)))

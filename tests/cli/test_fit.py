@@ -124,15 +124,19 @@ def test_a_file_that_is_no_model_is_refused_by_name(tmp_path):
     assert_refused(jetdoctor("fit", part), "m-00002-of-00002.gguf", "2 parts")
 
 
-@pytest.mark.parametrize("arguments", [(), (LLAMA, "-c", "64k", "--verbose")], ids=["list", "one-model"])
-def test_only_commands_pass_the_edge_of_a_narrow_terminal(arguments):
+@pytest.mark.parametrize(
+    ("arguments", "unbroken"),
+    [((), set()), ((LLAMA, "-c", "64k", "--verbose"), {"sudo", "llama-server", "Environment"})],
+    ids=["list", "one-model"],
+)
+def test_only_long_commands_pass_the_edge_of_a_narrow_terminal(arguments, unbroken):
     lines = jetdoctor("fit", "--demo", *arguments, COLUMNS="40").stdout.splitlines()
     assert any("MiB" in line for line in lines)
-    assert {line.split()[0].partition("=")[0] for line in lines if len(line) > 40} <= {
-        "sudo",
-        "llama-server",
-        "Environment",
-    }
+    assert {line.split()[0].partition("=")[0] for line in lines if len(line) > 40} <= unbroken
+
+
+def test_a_count_that_rounds_to_a_billion_is_given_in_billions():
+    assert "(gemma3, 1.0B, Q4_K_M)" in jetdoctor("fit", "--demo", "gemma-3-1b-q4_k_m.gguf").stdout
 
 
 def test_one_line_gives_the_cause():
