@@ -25,6 +25,7 @@ _PYTHON_PREFIXES = ("/usr/local", "/usr", "/opt/*", f"{_HERE}/.venv", f"{_HERE}/
 _PYTHON_IN_HOME = (".local", ".venv", "*", "*/.venv", "*/venv", "*/envs/*", ".virtualenvs/*")
 _PACKAGE = "lib/python3*/*-packages/llama_cpp"
 _PYTHONS = ("python", "uvicorn")
+_NAMESAKES = ("llama-swap", "llama-stack")  # they start or call llama.cpp, and have no GPU code of their own
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def follow_up(snapshot: Snapshot) -> list[Request]:
     pythons = running.named(snapshot, _PYTHONS)
     wanted += map(_maps, pythons)
     wanted += [request for process in pythons if _mapped(snapshot, process) for request in running.details(process)]
-    servers = [request for process in running.named(snapshot, "llama-") for request in running.details(process)]
+    servers = [request for process in _llamas(snapshot) for request in running.details(process)]
     # An ollama's own llama-server is another user's, and is the ollama probe's business.
     servers = running.optional(snapshot, servers) if running.named(snapshot, "ollama") else servers
     return running.optional(snapshot, wanted) + servers
@@ -76,12 +77,15 @@ def _mapped(snapshot: Snapshot, process: str) -> str | None:
     return line[line.index("/") :] if "/" in line else None
 
 
-def _running(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
-    for process in running.named(snapshot, ("llama-", *_PYTHONS)):
-        is_python = process in running.named(snapshot, _PYTHONS)
-        path = _mapped(snapshot, process) if is_python else running.program_of(snapshot, process)
-        if path and "/lib/ollama/" not in path:
-            yield process, path
+def _llamas(snapshot: Snapshot) -> list[str]:
+    namesakes = running.named(snapshot, _NAMESAKES)
+    return [process for process in running.named(snapshot, "llama-") if process not in namesakes]
+
+
+def _running(snapshot: Snapshot) -> list[tuple[str, str]]:
+    programs = ((process, running.program_of(snapshot, process)) for process in _llamas(snapshot))
+    libraries = ((process, _mapped(snapshot, process)) for process in running.named(snapshot, _PYTHONS))
+    return [(process, path) for process, path in (*programs, *libraries) if path and "/lib/ollama/" not in path]
 
 
 def installs(snapshot: Snapshot) -> list[Install]:

@@ -11,6 +11,7 @@ from tests.support.binaries import build, container, ids, llama_build, needs_gcc
 from tests.support.command import assert_refused, jetdoctor, report_of
 from tests.support.healthy_board import checked, orin
 from tests.support.programs import LLAMA_BIN, needs_programs
+from tests.support.trees import write_tree
 
 pytestmark = needs_gcc
 
@@ -94,6 +95,22 @@ def test_a_running_program_is_judged_with_its_own_library_path(tmp_path):
         topics = report_of("check")["topics"]
     (topic,) = (topic for topic in topics if topic["summary"].startswith(f"{program} (running)"))
     assert topic["details"] == ["libggml-cuda.so: SASS sm_62; no PTX"]
+
+
+def start(root, pid, program):
+    write_tree(root, {f"/proc/{pid}/comm": f"{program.name}\n"})
+    (root / f"proc/{pid}/exe").symlink_to(f"/{program.relative_to(root)}")
+
+
+def test_a_running_server_is_found_among_many_older_pythons(tmp_path):
+    root = orin(tmp_path, {f"/proc/{pid}/comm": "python3\n" for pid in range(100, 140)})
+    start(root, 900, llama_build(root / "srv", "sm_72"))
+    assert ids(checked(root)) == ["kernel-arch-mismatch"]
+
+
+def test_a_proxy_that_is_named_after_llama_cpp_is_no_build_of_it(tmp_path):
+    start(orin(tmp_path), 900, build(tmp_path / "srv/llama-swap", arm=True))
+    assert ids(checked(tmp_path)) == []
 
 
 def test_a_python_that_has_loaded_the_library_is_found(tmp_path):
