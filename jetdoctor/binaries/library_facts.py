@@ -110,7 +110,7 @@ def _note_stand_ins(facts: FactSheet, program: Program, shelf: Shelf, host: Fact
         for file in filter(None, (driver, cublas)):
             if _is_stub(file, shelf):
                 facts.note("stub_library", file.path, file.path, "is a stub, and is what the loader finds first")
-            elif needs_its_own and (sign := _server_sign(file, shelf, f"sm_{text(host, 'sm')}")):
+            elif needs_its_own and (sign := _server_sign(file, shelf, text(host, "sm"))):
                 facts.note("server_library", file.real_path, file.real_path, sign)
 
 
@@ -130,16 +130,16 @@ def _is_stub(file: Loaded, shelf: Shelf) -> bool:
     return False
 
 
-def _server_sign(file: Loaded, shelf: Shelf, own_sass: str) -> str | None:
+def _server_sign(file: Loaded, shelf: Shelf, sm: str | None) -> str | None:
     if "/sbsa-linux/" in file.real_path:
         return "comes from the toolkit for Arm servers (sbsa-linux)"
     if file.name.startswith("libcuda."):
         on_tegra = any(name.startswith("libnvrm") for name in file.binary.linkage.needed)
         numbered = re.search(r"\.so\.[0-9]{3}\.[0-9.]+$", file.real_path)
         return "is the driver of a desktop or server GPU" if numbered and not on_tegra else None
-    if not _JETSON_TOOLKIT.search(file.real_path):
+    if sm and not _JETSON_TOOLKIT.search(file.real_path):
         with suppress(OSError, BinaryFormatError):
             sass = shelf.read(file.real_path).code.names("sass")
-            if sass and own_sass not in sass:
-                return f"has no {own_sass}, only {', '.join(sass)}"
+            if sass and f"sm_{sm}" not in sass:
+                return f"has no sm_{sm}, only {', '.join(sass)}"
     return None

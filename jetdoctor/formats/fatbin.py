@@ -22,8 +22,8 @@ _KINDS: dict[int, ImageKind] = {1: "ptx", 2: "sass", 8: "lto"}
 _COMPRESSED = 0x1000 | 0x2000 | 0x8000
 _SUFFIXES = ((0x100000, "a"), (0x200000, "f"))
 _MAX_PADDING = 256
-# A cubin without kernels has up to 1.5 KB, and up to 1.7 KB from sm_90 on; even an empty kernel about doubles that.
-_EMPTY_CUBIN_BYTES, _EMPTY_NEW_CUBIN_BYTES, _WORTH_A_LOOK_BYTES = 1600, 2400, 3072
+# A cubin without kernels has up to 1.5 KB, and up to 2.5 KB from sm_90 on; even an empty kernel about doubles that.
+_EMPTY_CUBIN_BYTES, _EMPTY_NEW_CUBIN_BYTES, _WORTH_A_LOOK_BYTES = 1600, 2700, 3072
 
 
 class UnknownFatbinError(BinaryFormatError):
@@ -80,8 +80,10 @@ def _read_container(data: Extent, offset: int) -> tuple[Unit, int]:
     if version != 1:
         raise UnknownFatbinError(f"holds GPU code in container format {version}, which is new or corrupt")
     entries = list(_entries(data.part(offset + header_size, size, "the GPU code")))
-    is_empty = all(image.kind == "sass" and _has_no_kernel(image, *body) for image, *body in entries)
-    return Unit(tuple(entry[0] for entry in entries), is_empty), offset + header_size + size
+    images, cubins = tuple(entry[0] for entry in entries), [entry for entry in entries if entry[0].kind == "sass"]
+    # PTX is compressed, and comes from the same source as the cubins beside it, so they speak for it.
+    is_empty = all(_has_no_kernel(*cubin) for cubin in cubins) if cubins else not images
+    return Unit(images, is_empty), offset + header_size + size
 
 
 def _entries(container: Extent) -> Iterator[tuple[Image, Extent, Extent]]:

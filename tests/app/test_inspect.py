@@ -19,12 +19,15 @@ from tests.support.binaries import (
     llama_build,
     needs_cuda_llama,
     needs_gcc,
+    needs_nvcc,
+    nvcc,
     picked,
     runpath,
 )
 from tests.support.command import assert_refused, jetdoctor, report_of
 from tests.support.healthy_board import inspected, orin, release
 from tests.support.sshd import sshd, write_program  # noqa: F401
+from tests.support.trees import write_tree
 
 VERDICTS = {
     "native": ("exe-sm87", "8.7", None, "native", []),
@@ -86,6 +89,15 @@ def test_cuobjdump_reads_what_the_reader_does_not_know(tmp_path):
     write_program(tmp_path / "cuobjdump", f"#!/bin/sh\necho '{dump}'\n")
     report = report_of("inspect", future, "--gpu", "13.1", "--no-host", PATH=str(tmp_path))
     assert picked(report, "sass", "runs", "machine") == (["sm_130f"], "native", "x86_64")
+
+
+@needs_nvcc
+@pytest.mark.parametrize("flags", [(), ("-Xfatbin", "-compress-all")], ids=["plain", "compressed"])
+def test_a_source_file_without_kernels_may_be_built_for_any_gpu(tmp_path, flags):
+    (tmp_path / "host.cu").write_text("int helper() { return 1; }")
+    host = nvcc(tmp_path / "host.o", "-c", "-arch=sm_110", *flags, sources=[tmp_path / "host.cu"])
+    program = nvcc(tmp_path / "app", "-DMAIN", "-arch=sm_87", *flags, sources=[SAMPLES / "kernel.cu", host])
+    assert picked(inspected(program, "8.7", no_host=True), "runs", "sass") == ("native", ["sm_87", "sm_110"])
 
 
 @needs_cuda_llama
@@ -205,6 +217,11 @@ class TestOnABoard:
         report = inspected(self.program(tmp_path, library, flags=[runpath(f"/{os.path.dirname(path)}")]), root=tmp_path)
         found = {name: report["facts"][name] for name in ("stub_library", "server_library") if name in report["facts"]}
         assert (found, ids(report)) == (({fact: f"/{path}"}, ["server-cuda-on-jetson"]) if fact else ({}, []))
+
+    def test_a_cublas_is_not_accused_where_the_gpu_is_unknown(self, tmp_path):
+        """JetPack 4 keeps cuBLAS outside the toolkit, and a mounted card has no /sys to name the GPU."""
+        library = build(write_tree(tmp_path, release(32, "7.1")) / "usr/lib/libcublas.so.10", code=container("sm_53"))
+        assert "server_library" not in inspected(self.program(tmp_path, library), root=tmp_path)["facts"]
 
     def test_jetpack_7_uses_the_servers_libraries(self, tmp_path):
         library = build(orin(tmp_path, release(39, "2.0")) / "targets/sbsa-linux/lib/libcublas.so.13")
