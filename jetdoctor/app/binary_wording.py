@@ -32,7 +32,7 @@ def verdict_line(facts: Facts) -> str:
         return say(facts, "gpu_code_doubt", "unknown: {}")
     if texts(facts, "sass") or texts(facts, "ptx"):
         return "unknown: no GPU was found to judge it for"
-    return "unknown: no GPU code so far, but not every library could be read"
+    return "unknown: no GPU code so far, but not every file could be read"
 
 
 def obstacle(facts: Facts) -> str:

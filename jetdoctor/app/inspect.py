@@ -16,7 +16,7 @@ from jetdoctor.binaries.facts import gpu_of
 from jetdoctor.binaries.loader import Loaded
 from jetdoctor.binaries.program import runner_of
 from jetdoctor.engine import derive
-from jetdoctor.model import Facts, FactSheet, Finding, InputError, Report, Skipped, Topic, number, text, texts
+from jetdoctor.model import Facts, FactSheet, Finding, InputError, Report, Topic, number, text, texts
 from jetdoctor.probes import BOARD_PROBES, cpu
 from jetdoctor.probes.wording import joined, say
 
@@ -57,11 +57,10 @@ def inspect(doctor: Doctor, path: str, gpu: str | None = None, driver_version: s
     findings = doctor.with_ignored_lowered(findings_from(doctor, machine, own, trouble))
     facts = derive({**machine, **own})
     files = tuple(_files(specimen, facts, same_machine))
-    unread = (Skipped(file.path, file.unread.lower()) for file in specimen.program.files if file.unread)
     return Inspection(
         facts,
         findings,
-        skipped=(*(one for one in board.skipped if one.probe == "driver" and same_machine), *unread),
+        skipped=(*(one for one in board.skipped if one.probe == "driver" and same_machine), *specimen.program.unread),
         notes=tuple(_notes(facts, specimen.on_target and same_machine)),
         topics=tuple(_topics(specimen, facts, findings)),
         files=files,

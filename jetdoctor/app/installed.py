@@ -90,8 +90,7 @@ def _judged(doctor: Doctor, board: Facts, specimen: Specimen, name: str, place: 
     program = specimen.program
     summary = f"{program.path}{f' ({place})' if place else ''}: {verdict_line(own)}{obstacle(own)}"
     details = tuple(f"{file.name}: {code_line(file)}" for file in program.gpu_files)
-    unread = tuple(Skipped(file.path, file.unread.lower()) for file in program.files if file.unread)
-    return Judged(Topic(name, summary, state_of(own, findings), details), own, findings, unread)
+    return Judged(Topic(name, summary, state_of(own, findings), details), own, findings, tuple(program.unread))
 
 
 def _lowered(judged: Judged) -> Judged:

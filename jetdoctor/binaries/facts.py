@@ -60,8 +60,7 @@ def program_facts(program: Program, shelf: Shelf, host: Facts, here: bool) -> Fa
 
 def _note_no_code(facts: FactSheet, program: Program) -> None:
     """Only a program whose every file was read is known to hold no GPU code."""
-    unread = any(file.unread for file in program.files)
-    if unread or {"libraries_missing", "library_damaged"} & facts.keys():
+    if program.unread or {"libraries_missing", "library_damaged"} & facts.keys():
         return
     if "binary_cuda" in facts and program.family is None:
         facts.note("gpu_code_doubt", "it calls NVIDIA's libraries, and has no kernels of its own")

@@ -13,10 +13,10 @@ from jetdoctor.binaries.shelf import Shelf
 from jetdoctor.formats.extent import BinaryFormatError, NotABinaryError
 from jetdoctor.hosts import Entry
 from jetdoctor.hosts.requests import literal
-from jetdoctor.model import InputError
+from jetdoctor.model import InputError, Skipped
 from jetdoctor.model.ollama import library_folders
 
-FOLDER_DEPTH = 4
+FOLDER_DEPTH = 6  # as far as a Python environment has llama-cpp-python's libraries
 _BINARY_NAME = re.compile(r"\.(so(\.[0-9]+)*|a|o|cubin|fatbin)$")
 _LOOSE_PART = re.compile(r"\.(o|cubin|fatbin)$")
 _RUNNER = re.compile(
@@ -32,6 +32,7 @@ class Program:
     alternatives: bool = False  # ollama's runners, of which one has to work
     misplaced_backend: str | None = None
     other_gpu_backend: bool = False
+    unlisted: str = ""  # why a folder may hold more files than were seen
 
     @property
     def root(self) -> Loaded:
@@ -44,6 +45,11 @@ class Program:
             for file in process.files:
                 distinct.setdefault(file.real_path, file)
         return list(distinct.values())
+
+    @property
+    def unread(self) -> list[Skipped]:
+        files = [Skipped(file.path, file.unread.lower()) for file in self.files if file.unread]
+        return [Skipped(f"part of {self.path}", self.unlisted), *files] if self.unlisted else files
 
     @property
     def gpu_files(self) -> list[Loaded]:
@@ -105,7 +111,7 @@ def _runners(shelf: Shelf, ollama: Loaded, search: Search) -> Iterator[Process]:
 
 def _read_folder(shelf: Shelf, shown: str, folder: str, search: Search) -> Program:
     base = literal(folder.rstrip("/"))
-    found = shelf.matching(base + "/*" * depth for depth in range(1, FOLDER_DEPTH + 1))
+    found, unlisted = shelf.search(base + "/*" * depth for depth in range(1, FOLDER_DEPTH + 1))
     # CMake's own test programs are built for the compiler's default architecture.
     paths = [p for p, e in found.items() if "/CMakeFiles/" not in p[len(folder) :] and _may_be_binary(p, e)]
     paths = [path for path in paths if not _LOOSE_PART.search(path)] or paths
@@ -120,8 +126,9 @@ def _read_folder(shelf: Shelf, shown: str, folder: str, search: Search) -> Progr
             processes.append(_started(shelf, root, search))
             seen.update(file.real_path for file in processes[-1].files)
     if not processes:
-        raise InputError(f"{shown} holds no program, library or archive within {FOLDER_DEPTH} levels")
-    return _of_folder(shown, processes)
+        reach = f"the part that could be listed ({unlisted})" if unlisted else f"{FOLDER_DEPTH} levels"
+        raise InputError(f"{shown} holds no program, library or archive within {reach}")
+    return replace(_of_folder(shown, processes), unlisted=unlisted)
 
 
 def _of_folder(path: str, processes: Sequence[Process]) -> Program:

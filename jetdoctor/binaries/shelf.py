@@ -14,11 +14,13 @@ from jetdoctor.formats.extent import BinaryFormatError, Extent
 from jetdoctor.formats.fatbin import Unit, UnknownFatbinError
 from jetdoctor.formats.ldcache import LoaderCache
 from jetdoctor.hosts import Command, Entry, Host, List, Read
-from jetdoctor.hosts.requests import literal
+from jetdoctor.hosts.requests import MAX_MATCHES, literal
 
 _CACHE = Read("/etc/ld.so.cache", limit=4 << 20)
 _CONFIGURATION = "/etc/ld.so.conf"
 _MAX_INCLUDE_DEPTH = 3
+# A host ends a listing at a few more than this, and counts the dangling links that it leaves out.
+_MAX_LISTED = MAX_MATCHES - 96
 _CUOBJDUMPS = ("cuobjdump", "/usr/local/cuda/bin/cuobjdump")
 
 
@@ -39,11 +41,18 @@ class Shelf:
 
     def matching(self, patterns: Iterable[str]) -> dict[str, Entry]:
         """Return the regular files that match the globs, in their order."""
+        return self.search(patterns)[0]
+
+    def search(self, patterns: Iterable[str]) -> tuple[dict[str, Entry], str]:
+        """Return what `matching` does, and why there may be more."""
         requests = [List(pattern) for pattern in dict.fromkeys(patterns)]
         snapshot = self.host.gather(requests)
-        found = {path: entry for request in requests for path, entry in snapshot.listed(request.pattern).items()}
+        listings = [snapshot.listed(request.pattern) for request in requests]
+        found = {path: entry for listing in listings for path, entry in listing.items()}
         self._entries.update(found)
-        return {path: entry for path, entry in found.items() if entry.kind == "file"}
+        crowded = (f"over {_MAX_LISTED} files on one level" for listing in listings if len(listing) > _MAX_LISTED)
+        gap = next(crowded, "") or next(iter(snapshot.failures.values()), "")
+        return {path: entry for path, entry in found.items() if entry.kind == "file"}, gap
 
     def read(self, path: str, with_code: bool = True) -> Binary:
         """Raises BinaryFormatError or OSError."""

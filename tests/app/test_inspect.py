@@ -157,6 +157,22 @@ def test_a_folder_is_as_good_as_its_worst_file_and_cmakes_own_do_not_count(tmp_p
 
 
 @needs_gcc
+def test_a_python_environment_is_searched_as_far_as_its_packages(tmp_path):
+    build(tmp_path / "bin" / "python")
+    build(tmp_path / "lib/python3.10/site-packages/llama_cpp/lib/libggml-cuda.so", code=container("sm_87"))
+    assert picked(inspected(tmp_path, "8.7"), "runs") == ("native",)
+
+
+@needs_gcc
+def test_a_folder_too_large_to_list_is_not_said_to_hold_no_cuda(tmp_path):
+    build(write_tree(tmp_path, {f"/b{number}.txt": "" for number in range(4100)}) / "a")
+    build(tmp_path / "libggml-cuda.so", code=container("sm_87"))
+    report = inspected(tmp_path, "8.7", no_host=True)
+    assert (picked(report, "runs"), ids(report)) == ((None,), [])
+    assert report["skipped"] == [{"probe": f"part of {tmp_path}", "reason": "over 4000 files on one level"}]
+
+
+@needs_gcc
 def test_ollama_needs_only_one_runner_that_fits(tmp_path):
     ollama = build(tmp_path / "bin" / "ollama")
     base = build(tmp_path / "lib/ollama/libggml-base.so")
