@@ -13,7 +13,7 @@ from jetdoctor.formats.extent import BinaryFormatError
 from jetdoctor.hosts import Entry
 
 # NVIDIA's own libraries are huge, and hold kernels for every GPU of their platform.
-_VENDOR = re.compile(r"lib(cuda[.r]|cublas|cudnn|cufft|cufile|cupti|curand|cusolver|cusparse|nccl|npp|nv)")
+_VENDOR = re.compile(r"lib(cuda[.r]|cudadevrt|cublas|cudnn|cufft|cufile|cupti|curand|cusolver|cusparse|nccl|npp|nv)")
 _MAX_FILES = 512
 
 

@@ -157,6 +157,13 @@ def test_a_folder_is_as_good_as_its_worst_file_and_cmakes_own_do_not_count(tmp_p
 
 
 @needs_gcc
+def test_a_toolkit_in_the_folder_does_not_decide_its_verdict(tmp_path):
+    llama_build(tmp_path / "bin", "sm_87", arm=False)
+    shutil.copy(SAMPLES / "libstatic.a", tmp_path / "libcudadevrt.a")
+    assert picked(inspected(tmp_path, "8.7"), "runs", "sass") == ("native", ["sm_87"])
+
+
+@needs_gcc
 def test_a_python_environment_is_searched_as_far_as_its_packages(tmp_path):
     build(tmp_path / "bin" / "python")
     build(tmp_path / "lib/python3.10/site-packages/llama_cpp/lib/libggml-cuda.so", code=container("sm_87"))
