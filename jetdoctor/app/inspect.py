@@ -17,6 +17,7 @@ from jetdoctor.binaries.loader import Loaded
 from jetdoctor.binaries.program import runner_of
 from jetdoctor.engine import derive
 from jetdoctor.model import Facts, FactSheet, Finding, InputError, Report, Topic, number, text, texts
+from jetdoctor.model.boards import SOCS
 from jetdoctor.probes import BOARD_PROBES, cpu
 from jetdoctor.probes.wording import joined, say
 
@@ -50,7 +51,7 @@ def inspect(doctor: Doctor, path: str, gpu: str | None = None, driver_version: s
     stated = _stated(gpu, driver_version)
     specimen = named_binary(doctor, path)
     board = _board(doctor, wants_gpu=gpu is None)
-    same_machine = gpu is None or text(stated, "compute_capability") == text(board.facts, "compute_capability")
+    same_machine = gpu is None or _may_have(board.facts, text(stated, "compute_capability"))
     machine = {**(board.facts if same_machine else {}), **stated}
     own = specimen.facts(machine, same_machine)
     trouble = machine["driver_state"].evidence if text(machine, "driver_state") not in (None, "ok") else ()
@@ -92,6 +93,13 @@ def _board(doctor: Doctor, wants_gpu: bool) -> Survey:
     if not wants_gpu or board.facts.keys() >= {"compute_capability", "cuda_driver"}:
         return board
     return with_drivers_answer(doctor, board)
+
+
+def _may_have(board: Facts, capability: str | None) -> bool:
+    """A Jetson's mounted root file system names its driver, and leaves the GPU to the user."""
+    if "compute_capability" in board:
+        return text(board, "compute_capability") == capability
+    return bool(number(board, "jetson")) and any(soc.compute_capability == capability for soc in SOCS)
 
 
 def _files(specimen: Specimen, facts: Facts, same_machine: bool) -> Iterator[GpuFile]:

@@ -246,6 +246,12 @@ class TestOnABoard:
         library = build(write_tree(tmp_path, release(32, "7.1")) / "usr/lib/libcublas.so.10", code=container("sm_53"))
         assert "server_library" not in inspected(self.program(tmp_path, library), root=tmp_path)["facts"]
 
+    def test_gpu_completes_a_mounted_card_that_cannot_name_its_own(self, tmp_path):
+        write_tree(tmp_path, {**release(36, "3.0"), "/usr/lib/aarch64-linux-gnu/nvidia/libcuda.so.1": ""})
+        program = self.program(tmp_path, build(tmp_path / "elsewhere/libcudart.so.13"))
+        report = inspected(program, "8.7", root=tmp_path)
+        assert (picked(report, "cuda_driver"), ids(report)[0]) == (("12.2",), "driver-older-than-runtime")
+
     def test_jetpack_7_uses_the_servers_libraries(self, tmp_path):
         library = build(orin(tmp_path, release(39, "2.0")) / "targets/sbsa-linux/lib/libcublas.so.13")
         program = self.program(tmp_path, library, flags=[runpath("/targets/sbsa-linux/lib")])
