@@ -19,12 +19,15 @@ from tests.support.binaries import (
     llama_build,
     needs_cuda_llama,
     needs_gcc,
+    needs_nvcc,
+    nvcc,
     picked,
     runpath,
 )
 from tests.support.command import assert_refused, jetdoctor, report_of
 from tests.support.healthy_board import inspected, orin, release
 from tests.support.sshd import sshd, write_program  # noqa: F401
+from tests.support.trees import write_tree
 
 VERDICTS = {
     "native": ("exe-sm87", "8.7", None, "native", []),
@@ -88,6 +91,15 @@ def test_cuobjdump_reads_what_the_reader_does_not_know(tmp_path):
     assert picked(report, "sass", "runs", "machine") == (["sm_130f"], "native", "x86_64")
 
 
+@needs_nvcc
+@pytest.mark.parametrize("flags", [(), ("-Xfatbin", "-compress-all")], ids=["plain", "compressed"])
+def test_a_source_file_without_kernels_may_be_built_for_any_gpu(tmp_path, flags):
+    (tmp_path / "host.cu").write_text("int helper() { return 1; }")
+    host = nvcc(tmp_path / "host.o", "-c", "-arch=sm_110", *flags, sources=[tmp_path / "host.cu"])
+    program = nvcc(tmp_path / "app", "-DMAIN", "-arch=sm_87", *flags, sources=[SAMPLES / "kernel.cu", host])
+    assert picked(inspected(program, "8.7", no_host=True), "runs", "sass") == ("native", ["sm_87", "sm_110"])
+
+
 @needs_cuda_llama
 def test_a_real_llama_cli_leads_to_its_backend():
     report = inspected(CUDA_LLAMA / "bin" / "llama-cli", "8.7", "12.6", no_host=True)
@@ -142,6 +154,29 @@ def test_a_folder_is_as_good_as_its_worst_file_and_cmakes_own_do_not_count(tmp_p
         ["sm_72", "sm_87"],
         "libextra.so",
     )
+
+
+@needs_gcc
+def test_a_toolkit_in_the_folder_does_not_decide_its_verdict(tmp_path):
+    llama_build(tmp_path / "bin", "sm_87", arm=False)
+    shutil.copy(SAMPLES / "libstatic.a", tmp_path / "libcudadevrt.a")
+    assert picked(inspected(tmp_path, "8.7"), "runs", "sass") == ("native", ["sm_87"])
+
+
+@needs_gcc
+def test_a_python_environment_is_searched_as_far_as_its_packages(tmp_path):
+    build(tmp_path / "bin" / "python")
+    build(tmp_path / "lib/python3.10/site-packages/llama_cpp/lib/libggml-cuda.so", code=container("sm_87"))
+    assert picked(inspected(tmp_path, "8.7"), "runs") == ("native",)
+
+
+@needs_gcc
+def test_a_folder_too_large_to_list_is_not_said_to_hold_no_cuda(tmp_path):
+    build(write_tree(tmp_path, {f"/b{number}.txt": "" for number in range(4100)}) / "a")
+    build(tmp_path / "libggml-cuda.so", code=container("sm_87"))
+    report = inspected(tmp_path, "8.7", no_host=True)
+    assert (picked(report, "runs"), ids(report)) == ((None,), [])
+    assert report["skipped"] == [{"probe": f"part of {tmp_path}", "reason": "over 4000 files on one level"}]
 
 
 @needs_gcc
@@ -205,6 +240,17 @@ class TestOnABoard:
         report = inspected(self.program(tmp_path, library, flags=[runpath(f"/{os.path.dirname(path)}")]), root=tmp_path)
         found = {name: report["facts"][name] for name in ("stub_library", "server_library") if name in report["facts"]}
         assert (found, ids(report)) == (({fact: f"/{path}"}, ["server-cuda-on-jetson"]) if fact else ({}, []))
+
+    def test_a_cublas_is_not_accused_where_the_gpu_is_unknown(self, tmp_path):
+        """JetPack 4 keeps cuBLAS outside the toolkit, and a mounted card has no /sys to name the GPU."""
+        library = build(write_tree(tmp_path, release(32, "7.1")) / "usr/lib/libcublas.so.10", code=container("sm_53"))
+        assert "server_library" not in inspected(self.program(tmp_path, library), root=tmp_path)["facts"]
+
+    def test_gpu_completes_a_mounted_card_that_cannot_name_its_own(self, tmp_path):
+        write_tree(tmp_path, {**release(36, "3.0"), "/usr/lib/aarch64-linux-gnu/nvidia/libcuda.so.1": ""})
+        program = self.program(tmp_path, build(tmp_path / "elsewhere/libcudart.so.13"))
+        report = inspected(program, "8.7", root=tmp_path)
+        assert (picked(report, "cuda_driver"), ids(report)[0]) == (("12.2",), "driver-older-than-runtime")
 
     def test_jetpack_7_uses_the_servers_libraries(self, tmp_path):
         library = build(orin(tmp_path, release(39, "2.0")) / "targets/sbsa-linux/lib/libcublas.so.13")
