@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Iterator, Sequence
 
+from jetdoctor.app.completed_runs import completed
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.log_sources import LogSource
 from jetdoctor.app.memory_evidence import speed_notes
 from jetdoctor.app.own_logs import own_logs
 from jetdoctor.app.provenance import difference
-from jetdoctor.app.run_evidence import completed
 from jetdoctor.app.story import share_facts, with_host
 from jetdoctor.engine import judge_runs
 from jetdoctor.logs import LogReader

@@ -17,9 +17,7 @@ from jetdoctor.render.plain import printable
 
 
 def print_diagnosis(
-    arguments: argparse.Namespace,
-    diagnose: Callable[[Doctor], Report],
-    fix_arguments: Callable[[Target], Sequence[str] | None] = lambda target: target.fix_arguments,
+    arguments: argparse.Namespace, diagnose: Callable[[Doctor], Report], logs: Sequence[str] = ()
 ) -> int:
     """Return the exit status. With several targets `diagnose` runs on several threads, each with its own Doctor."""
     targets = targets_of(arguments)
@@ -27,7 +25,16 @@ def print_diagnosis(
         return _print_fleet(arguments, targets, diagnose)
     with doctor_of(arguments) as doctor:
         report = diagnose(doctor)
-    return print_report(report, arguments, fix_arguments(doctor.target))
+    return print_report(report, arguments, fix_arguments(arguments, doctor.target, logs))
+
+
+def fix_arguments(arguments: argparse.Namespace, target: Target, logs: Sequence[str]) -> list[str] | None:
+    """Return what makes `jetdoctor fix` see the same findings, or None where it cannot."""
+    imagined_gpu = getattr(arguments, "gpu", None) or getattr(arguments, "driver", None)
+    if target.fix_arguments is None or "-" in logs or imagined_gpu:
+        return None
+    binary = ("--binary", arguments.binary) if arguments.binary else ()
+    return [*target.fix_arguments, *(word for log in logs for word in ("--log", log)), *binary]
 
 
 def _print_fleet(arguments: argparse.Namespace, targets: Sequence[Target], diagnose: Callable[[Doctor], Report]) -> int:

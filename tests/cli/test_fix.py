@@ -191,3 +191,10 @@ def test_bad_usage_gets_one_line(tree, arguments, message):
 def test_fix_needs_a_machine():
     assert_refused(jetdoctor("fix", "--no-host", "--dry-run"), "--no-host")
     assert_refused(jetdoctor("undo", "--list", "--root", "/"), "without --root")
+
+
+@pytest.mark.parametrize("command", [["check", "--binary"], ["inspect"]], ids=lambda words: words[0])
+def test_the_offer_to_fix_names_the_binary_that_was_judged(tree, command):
+    llama_build(tree / "srv/build/bin", "sm_72")
+    done = jetdoctor(*command, "/srv/build/bin/llama-server", "--root", tree)
+    assert f"jetdoctor fix rebuild-llama --root {tree} --binary /srv/build/bin/llama-server\n" in done.stdout

@@ -14,8 +14,7 @@ from typing import Sequence
 
 from jetdoctor.app.explain import explain
 from jetdoctor.app.log_sources import LogSource
-from jetdoctor.app.targets import Target
-from jetdoctor.cli.diagnosis import print_diagnosis
+from jetdoctor.cli.diagnosis import fix_arguments, print_diagnosis
 from jetdoctor.cli.options import add_doctor_options, add_output_options, doctor_of
 from jetdoctor.cli.output import print_report
 from jetdoctor.cli.target_options import targets_of
@@ -47,11 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.follow:
         return _follow(arguments, paths)
     sources = [LogSource.of_path(path) for path in paths]
-    return print_diagnosis(
-        arguments,
-        lambda doctor: explain(doctor, sources, arguments.binary),
-        lambda target: _fix_arguments(target, paths),
-    )
+    return print_diagnosis(arguments, lambda doctor: explain(doctor, sources, arguments.binary), paths)
 
 
 def _follow(arguments: argparse.Namespace, paths: Sequence[str]) -> int:
@@ -68,16 +63,10 @@ def _follow(arguments: argparse.Namespace, paths: Sequence[str]) -> int:
             else:
                 if position and not arguments.one_line:
                     print(f"\n--- {time.strftime('%H:%M:%S')} ---")
-                print_report(report, arguments, _fix_arguments(doctor.target, paths))
+                print_report(report, arguments, fix_arguments(arguments, doctor.target, paths))
             sys.stdout.flush()
             status = report.exit_status
     return status
-
-
-def _fix_arguments(target: Target, paths: Sequence[str]) -> list[str] | None:
-    if "-" in paths or target.fix_arguments is None:
-        return None
-    return [*target.fix_arguments, *(word for path in paths for word in ("--log", path))]
 
 
 def _input_is_waiting() -> bool:

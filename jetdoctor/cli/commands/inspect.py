@@ -26,8 +26,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return print_diagnosis(
-        arguments,
-        lambda doctor: inspect(doctor, arguments.binary, arguments.gpu, arguments.driver),
-        fix_arguments=lambda target: None,  # `fix` acts on what `check` finds, which may be another build
-    )
+    return print_diagnosis(arguments, lambda doctor: inspect(doctor, arguments.binary, arguments.gpu, arguments.driver))

@@ -24,7 +24,7 @@ TERMS = {
     "cuda_toolkit": Term("version", "machine", "the CUDA toolkit's version"),
     "cuda_compat": Term("flag", "machine", "whether a cuda-compat driver is installed beside the toolkit"),
     "nvcc_path": Term("text", "machine", "where the toolkit's nvcc is"),
-    "nvcc_on_path": Term("flag", "now", "whether a CUDA toolkit's bin folder is on the PATH"),
+    "nvcc_on_path": Term("flag", "now", "whether the PATH leads to nvcc"),
     "libcuda": Term("flag", "machine", "whether the driver's libcuda is present"),
     "ptx_jit": Term("flag", "machine", "whether the driver's PTX JIT library is present"),
     "cuda_stubs_on_path": Term("text", "now", "a stubs folder in LD_LIBRARY_PATH"),
