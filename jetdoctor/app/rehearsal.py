@@ -13,7 +13,7 @@ from jetdoctor.app.collect import as_if_from_bundle
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.own_logs import own_logs
 from jetdoctor.app.survey import gather
-from jetdoctor.hosts import Request
+from jetdoctor.hosts import Command, Request
 from jetdoctor.hosts.recording import RecordingHost
 from jetdoctor.hosts.replay import ReplayHost
 from jetdoctor.probes import driver
@@ -28,6 +28,7 @@ _UNIT = "/etc/systemd/system/ollama.service"
 _UNIT_FILES = f"{_UNIT} {_UNIT}.d/*.conf /lib/systemd/system/ollama.service"
 _PROCESS = f"/proc/{PID}"
 _SERVER = {f"{_PROCESS}/comm": "ollama\n", f"{_PROCESS}/cmdline": "serve\n"}
+_INSTALLED = {_UNIT: f"[Service]\nExecStart={PATH}/ollama serve\n", f"{PATH}/ollama": "stand-in"}
 _SPARE_MIB = """awk '/^MemAvailable:/ { kib = $2 } /^[0-9]+$/ && $1 / 2048 < kib { kib = $1 / 2048 }
     END { print int(kib / 1024) }' /proc/meminfo $(ls /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_*)"""
 
@@ -43,10 +44,10 @@ _BOARD = {
     "/usr/lib/aarch64-linux-gnu/nvidia/libcuda.so.1": "stand-in",
     "/sys/kernel/debug/nvmap/iovmm/clients": "total 0K\n",
 }
+# Only places that root or the caller can have filled: the program found there is asked for its version.
 _OLLAMA_PROGRAMS = f"""{{
     for folder in $(path_folders) /usr/local/bin /usr/bin; do echo "$folder/ollama"; done
     grep -h '^ *ExecStart *=' {_UNIT_FILES} | grep -oE '/[^ "]*/ollama'
-    for pid in $(processes '^ollama$'); do readlink "/proc/$pid/exe"; done
 }} | while read -r program; do [ ! -f "$program" ] || {{ echo "$program"; readlink -f "$program"; }}; done |
     sed -n 's%/ollama$%%p'"""
 
@@ -56,6 +57,7 @@ class Situation(NamedTuple):
     values: str  # shell code that prints the real values, one a line
     files: Mapping[str, str]
     extends: Mapping[str, str] = {}  # files whose requests an earlier situation has made
+    may_run: bool = True  # whether the values can be trusted in a command
 
 
 SITUATIONS = (
@@ -75,10 +77,13 @@ SITUATIONS = (
         {"/proc/net/tcp": "0: 0100007F:2CAA 00000000:0000 0A \n"},
         _SERVER,
     ),
+    Situation("where ollama is installed", _OLLAMA_PROGRAMS, _INSTALLED),
     Situation(
-        "where ollama is installed",
-        _OLLAMA_PROGRAMS,
-        {_UNIT: f"[Service]\nExecStart={PATH}/ollama serve\n", f"{PATH}/ollama": "stand-in"},
+        "where a running ollama was started from; any user can start one, so it is only looked at",
+        """for pid in $(processes '^ollama$'); do readlink "/proc/$pid/exe"; done |
+    sed -nE 's%/ollama( [(]deleted[)])?$%%p'""",
+        _INSTALLED,
+        may_run=False,
     ),
     Situation(
         "the service's environment files",
@@ -126,7 +131,8 @@ def usual_requests(doctor: Doctor) -> list[Request]:
 
 def further_requests(doctor: Doctor, situation: Situation) -> list[Request]:
     asked = set(_requests(doctor, situation.extends))
-    return [request for request in _requests(doctor, {**situation.extends, **situation.files}) if request not in asked]
+    new = (request for request in _requests(doctor, {**situation.extends, **situation.files}) if request not in asked)
+    return [request for request in new if situation.may_run or not isinstance(request, Command)]
 
 
 def _requests(doctor: Doctor, files: Mapping[str, str]) -> list[Request]:

@@ -14,6 +14,7 @@ from jetdoctor.app.survey import survey
 from jetdoctor.app.targets import Target
 from tests.support.boards import SAMPLE_BOARDS, SHELLS, TOOLS_FOLDER, copy_of_board, inside, install_shell
 from tests.support.secrets import PLANTED_LOG, survivors
+from tests.support.sshd import write_program
 from tests.support.trees import DEMO_LOG, write_tree
 
 
@@ -151,3 +152,15 @@ def test_what_needs_a_binary_shows_as_skipped_under_its_alias(script, tmp_path):
     assert report["facts"]["llama_programs"][-1] == "/home/USER1/llama.cpp/build/bin/llama-server"
     assert [skipped for skipped in unasked(report) if "/home/USER1/llama.cpp" in str(skipped)]
     assert {f["id"] for f in report["findings"]} <= {f["id"] for f in checked(root=root)["findings"]}
+
+
+def test_the_script_never_starts_a_program_because_a_process_has_ollamas_name(script, tmp_path):
+    """It is run with sudo, and any user can start such a process."""
+    root = write_tree(install_shell(copy_of_board("demo", tmp_path / "root"), "busybox"), {"/proc/41/comm": "ollama\n"})
+    (root / "proc/41/exe").symlink_to("/srv/guest/ollama")
+    (root / TOOLS_FOLDER[1:] / "env").symlink_to("sh")
+    for folder in ("srv/guest", "usr/local/bin"):
+        write_program(root / folder / "ollama", f"#!{TOOLS_FOLDER}/sh\necho /{folder} >>/started\n")
+    text = gzip.decompress(bundle_by_script(script, root).read_bytes())
+    assert (root / "started").read_text() == "/usr/local/bin\n"
+    assert b'ask ["list", "/srv/guest/lib/ollama"]' in text
