@@ -104,7 +104,7 @@ class _Writer:
         repeats = f"It happened in {finding.repeats} runs." if finding.repeats > 1 else ""
         yield f"`{finding.id}`: " + self.prose(" ".join(filter(None, (finding.note, finding.why, repeats))))
         if finding.evidence:
-            yield _fenced(map(self._quote, finding.evidence))
+            yield _fenced(map(self._with_place, finding.evidence))
         for fix in finding.fixes if finding.is_problem else ():
             yield f"**Fix{' (unconfirmed)' * fix.unconfirmed}:** {self.prose(fix.title)}"
             if fix.commands:
@@ -119,7 +119,7 @@ class _Writer:
         failures = [*report.unexplained, *(line for f in report.findings for line in (*f.evidence, *f.symptoms))]
         for name, tail in tails.items():
             own = [line for line in (*failures, *lines) if line.source == name and line.line]
-            shown = {line.line or 0: self.plain(line.text) for line in own[:_MAX_LOG_LINES]}
+            shown = {line.line or 0: self._quoted(line) for line in own[:_MAX_LOG_LINES]}
             unexplained = any(line.source == name for line in report.unexplained)
             if unexplained or (not report.findings and name != "kernel-log"):
                 shown.update(tail)
@@ -132,9 +132,15 @@ class _Writer:
         yield "### `jetdoctor check`"
         yield _fenced(f"{topic.name:<{width}}  {self.plain(topic.summary)}" for topic in report.topics)
 
-    def _quote(self, line: Evidence) -> str:
+    def _with_place(self, line: Evidence) -> str:
         place = line.source if line.line is None else f"{line.source.rpartition('/')[2]}:{line.line}"
-        return f"{self.plain(place)}  {_cut(self.plain(line.text))}"
+        return f"{self.plain(place)}  {_cut(self._quoted(line))}"
+
+    def _quoted(self, line: Evidence) -> str:
+        """Evidence this long was cut from its line, and no pattern knows the first half of a secret."""
+        if self._redactor and len(line.text) >= _MAX_LINE:
+            return self.plain(line.text.rpartition(" ")[0] + " ...")
+        return self.plain(line.text)
 
 
 def _worded(name: str, facts: Facts) -> str:

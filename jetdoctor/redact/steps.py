@@ -51,11 +51,11 @@ class PublicText(NamedTuple):
         return cls(frozenset((*words, *_STOCK_NAMES.split())), frozenset((*sites, *_SITES.split())))
 
 
-# Names that images come with identify nobody, and the rest are the words of a bundle's own records.
+# Names that images come with identify nobody. The rest are words of a board's model, and of a bundle's own records.
 _STOCK_NAMES = (
     "root nobody admin user ubuntu debian nvidia jetson tegra orin xavier nano thor agx ollama llama linux localhost "
-    "localdomain host desktop docker tegra-ubuntu video render home file entry denied error late failed stdout "
-    "stderr status lines log made redacted engine stopped side end"
+    "localdomain host desktop docker tegra-ubuntu video render home developer kit super file entry denied error late "
+    "failed stdout stderr status lines log made redacted engine stopped side end"
 )
 _SITES = "localhost host.docker.internal huggingface.co hf.co github.com ollama.com ollama.ai nvidia.com ubuntu.com"
 
@@ -66,16 +66,23 @@ def _any_case(words: str) -> str:
 
 _HEX = "[0-9A-Fa-f]"
 _NAME = "[A-Za-z0-9_]([A-Za-z0-9_.-]*[A-Za-z0-9_])?"
+_NOT_ASCII = f"[^{GUARD}-~]"
+_FOLDER_NAME = f"([A-Za-z0-9_]|{_NOT_ASCII})([.-]*([A-Za-z0-9_]|{_NOT_ASCII}))*"
 _NAME_START = r"^|[^A-Za-z0-9_.+-]"
-_HOST = "[A-Za-z][A-Za-z0-9_.-]*"
+_HOST = "[0-9]{0,8}[A-Za-z][A-Za-z0-9_.-]*"
 _QUOTE = r"""\\?["']"""
-_GIVEN = f"({_QUOTE})?( ?[=:] *|=)"
+_GIVEN = f"({_QUOTE})? *[=:] *"
 _VALUE = f"""[^ "'\\\\{GUARD}]([^ "'\\\\]|\\\\[^x"'])*"""
 _SECRET_NAME = (
-    _any_case("token|secret|password|passwd|passphrase|credentials?|psk|(api|access|secret|private|auth)[_-]?key")
+    _any_case("token|secret|password|passwd|passphrase|credentials?|psk|(api|access|secret|private|auth)[_-]?keys?")
     + "|_KEY|_PASS|_PWD|_AUTH|_PAT"
 )
 _SECRET_HINTS = "token secret pass credential psk key _pwd _auth _pat"
+_SECRET_FLAG = (
+    "--[a-z-]*(key|token|password|secret)|-hft|sshpass -p|(docker|podman) login( [^;|&]*)? -p|nmcli [^;|&]* password"
+    "|wifi connect"
+)
+_FLAG_HINTS = "key token pass secret -hft login wifi"
 _TOKEN_SHAPES = (
     "hf_[A-Za-z0-9]{12,}|gh[pousr]_[A-Za-z0-9]{16,}|A[KS]IA[0-9A-Z]{16}|eyJ[A-Za-z0-9_.-]{24,}"
     "|(github_pat_|sk-|nvapi-|glpat-|xox[abprs]-|tskey-|AIza|pypi-|dckr_pat_)[A-Za-z0-9_-]{16,}"
@@ -85,27 +92,34 @@ SECRETS = (
     Step("SECRET", "private", f"{KEY_BEGINS}-+", "[^-].{16,}"),
     Step("SECRET", "@", "://", """[^/: "'@]*:[^ "']*|[^/ "']+""", "@"),
     Step("SECRET", "proxy", f"({_any_case('proxy')}){_GIVEN}({_QUOTE})?", """[^/: "'=]+:[^/ "'][^ "']*""", "@"),
-    Step("SECRET", "-u", " (-u|-U|--user|--proxy-user)[ =]", "[A-Za-z][^ :]*:[^ ]+"),
+    Step("SECRET", "-u", " (-u|-U|--user|--proxy-user)[ =]", """["']?[A-Za-z][^ :]*:[^ ]+"""),
+    Step("SECRET", "echo", "echo ", "[^|;&]*[^|;& ]", " *[|] *(sudo -[a-z]*S|[^|]*--password-stdin)"),
     Step(
         "SECRET", "authorization cookie", f"({_any_case('authorization|cookie')}){_GIVEN}({_QUOTE})?", """[^"'\\\\]+"""
     ),
     Step("SECRET", "bearer", "[Bb]earer +", "[A-Za-z0-9._~+/=-]{6,}"),
     Step("SECRET", "ssh- ecdsa", "(ssh-[a-z0-9]+|ecdsa-sha2-[a-z0-9]+) ", "AAAA[A-Za-z0-9+/=]+"),
     # A model's tokens have numbers, and in ollama's list of settings an empty one is followed by the next.
-    Step("", "token", "[ _.]toke", "n ?[=:] *(-?[0-9]{1,6}|true|false)", "$|[ ,]"),
+    Step("", "token", "[ _.]toke", "n *[=:] *(-?[0-9]{1,6}|true|false)", "$|[ ,]"),
     Step("", _SECRET_HINTS, "[A-Z]", ": [A-Za-z_]+_[A-Za-z_]+:"),
     Step("SECRET", _SECRET_HINTS, f'({_SECRET_NAME}){_GIVEN}\\\\?"', f'[^"\\\\{GUARD}]([^"\\\\]|\\\\[^"])*'),
     Step("SECRET", _SECRET_HINTS, f"({_SECRET_NAME}){_GIVEN}'", f"[^'{GUARD}][^']*"),
     Step("SECRET", _SECRET_HINTS, f"({_SECRET_NAME}){_GIVEN}", _VALUE),
+    Step("SECRET", _FLAG_HINTS, f"({_SECRET_FLAG}) +{_QUOTE}", """[^"'\\\\, ][^"'\\\\]*""", _QUOTE),
     Step(
         "SECRET",
-        "key token pass secret -hft",
-        rf"(--[a-z-]*(key|token|password|secret)|-hft)( +|\\x00|{_QUOTE}, *)({_QUOTE})?",
+        _FLAG_HINTS,
+        rf"({_SECRET_FLAG})( +|\\x00|{_QUOTE}, *)({_QUOTE})?",
         _VALUE.replace("[^ ", "[^- ", 1),
     ),
     Step("SECRET", "? &", "[?&](key|sig|[A-Za-z-]*Signature|Policy|Key-Pair-Id)=", """[^ &"']+"""),
     Step("SECRET", "_ - ia eyj aiza", WORD_START, _TOKEN_SHAPES),
-    Step("SECRET", "ssid", f"({_any_case('ssid')}){_GIVEN}({_QUOTE})?", f"""[^"'\\\\ {GUARD}][^"'\\\\]*"""),
+    Step(
+        "SECRET",
+        "ssid",
+        f"({_any_case('ssid')})({_GIVEN}({_QUOTE})?|(' value)? ')",
+        f"""[^"'\\\\ {GUARD}][^"'\\\\]*""",
+    ),
 )
 
 _SERIAL_NAME = _any_case("serial[ _-]?(no|num|number)|ecid|chip_uid|machine[ _-]id|s/n")
@@ -114,8 +128,8 @@ IDENTIFIERS = (
     Step(
         "SERIAL",
         "serial ecid chip_uid machine s/n",
-        f"({_SERIAL_NAME})({_QUOTE})? *[=:]? *({_QUOTE})?",
-        "[A-Z]*[0-9][A-Za-z0-9-]{4,}",
+        f"({_SERIAL_NAME})({_QUOTE})? *([=:] *)?({_QUOTE})?",
+        "([A-Z-]*|[a-f]*)[0-9][A-Za-z0-9-]{4,}",
     ),
     Step(
         "SERIAL", "serial", f"({_any_case('serial')})({_QUOTE})?[ \t]*[=:] *({_QUOTE})?", "[A-Z]*[0-9][A-Za-z0-9]{6,}"
@@ -139,7 +153,12 @@ def hosts(public: PublicText) -> tuple[Step, ...]:
     return (
         Step("", "://", "://", f"([a-z0-9-]+[.])*({sites})", "$|[^A-Za-z0-9.-]|[.]$|[.] "),
         Step("", "localhost", "[=:]", "localhost", "$|[ :\"']"),
-        Step("HOST", "no_proxy", f"({_any_case('no_proxy')})[=:]({_QUOTE})?", "[A-Za-z0-9*.][A-Za-z0-9*.,:/_-]+"),
+        Step(
+            "HOST",
+            "no_proxy no-proxy",
+            f"""({_any_case("no[_-]proxy")})([=:]|": *)({_QUOTE})?""",
+            "[A-Za-z0-9*.][A-Za-z0-9*.,:/_-]+",
+        ),
         Step("HOST", "proxy _host", f"({_any_case('proxy')}|OLLAMA_HOST)[=:]({_QUOTE})?", _HOST, ":[0-9]|$|[ \"']"),
         Step("", "unix npipe", "(unix|npipe):/", "/"),
         Step("HOST", "://", f"://({GUARD}SECRET[0-9]*@)?", _HOST),
@@ -151,8 +170,10 @@ def hosts(public: PublicText) -> tuple[Step, ...]:
             f"{_HOST}[.](lan|local|localdomain|internal|corp|home|ts[.]net)",
             "$|[^A-Za-z0-9_.-]",
         ),
+        Step("HOST", ".com: .net: .org: .edu:", f"^|[^A-Za-z0-9_./{GUARD}-]", f"{_HOST}[.](com|net|org|edu)", ":[0-9]"),
         Step("HOST", "@", "[A-Za-z0-9_]@", _HOST, _PROMPT_END),
-        Step("HOST", "ssh scp", "(ssh|scp) [^@]*[A-Za-z0-9_]@", _HOST),
+        Step("HOST", "ssh scp", "(ssh|scp|ssh-[a-z0-9]+) [^@]*[A-Za-z0-9_]@", _HOST),
+        Step("HOST", "linux", "Linux version [^ ]+ [(][A-Za-z0-9_.-]+@", _HOST),
         Step("HOST", ":", f"{_CLOCK} ", _HOST, r" ([A-Za-z0-9_.@()-]+\[[0-9]+\]|kernel|sudo):"),
         Step(
             "HOST",
@@ -175,8 +196,9 @@ USERS = (
     Step(
         "", "root ollama linuxbrew", r"USER=|LOGNAME=|/home/|for user |for |[0-9]\(", "root|ollama|linuxbrew", WORD_END
     ),
-    Step("USER", "/home/ users /media/", r"/home/|/Users/|/media/|:\\+Users\\+", _NAME),
-    Step("USER", "@", _NAME_START, _NAME, f"@{GUARD}HOST"),
+    Step("USER", "/home/ users /media/", r"/home/|/Users/|/media/|:\\+Users\\+", _FOLDER_NAME),
+    Step("USER", "@", _NAME_START, _NAME, f"@({GUARD}HOST|([0-9]+[.]){{3}}[0-9])"),
+    Step("USER", "tty=", r"sudo(\[[0-9]+\])?: +", _NAME, " : TTY="),
     Step("USER", "user logname", f"(^|[^A-Za-z])(USER|USERNAME|LOGNAME)=({_QUOTE})?", _NAME),
     Step(
         "USER",

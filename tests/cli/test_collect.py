@@ -93,3 +93,10 @@ def test_refusals_lose_nothing(tmp_path):
 def test_an_older_bundle_is_replaced(tmp_path):
     collected(collected(tmp_path / "b", "--demo"), "--demo")
     assert report_of("explain", "--bundle", tmp_path / "b")["findings"] == report_of("explain", "--demo")["findings"]
+
+
+@pytest.mark.parametrize("user", ["developer", "kit", "super"])
+def test_a_user_named_like_a_word_of_the_boards_model_changes_no_advice(tmp_path, user):
+    board = write_tree(tmp_path / "board", {**demo_files(), f"/home/{user}/.profile": ""})
+    replayed = report_of("check", "--bundle", collected(tmp_path / "b.gz", "--root", board))
+    assert replayed["facts"] == report_of("check", "--root", board)["facts"]

@@ -88,3 +88,9 @@ def test_a_board_with_no_log_is_still_reported(tmp_path):
     done = jetdoctor("report", "--root", write_tree(tmp_path, demo_files()))
     assert ("Jetson Orin Nano 8GB" in done.stdout, "Skipped: ollama-journal" in done.stdout) == (True, True)
     assert_refused(jetdoctor("report", "--no-host"), "--no-host")
+
+
+def test_a_secret_that_a_long_lines_quote_cuts_in_two_is_absent():
+    failure = "CUDA error: PTX JIT compiler library not found"
+    markdown = post(f"{failure} {'x' * 325} http://ursula:hunterhunterhunter@proxy")
+    assert (failure in markdown, "hunter" in markdown) == (True, False)

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import time
 
 import pytest
 from hypothesis import given
@@ -81,6 +82,12 @@ def test_a_binary_keeps_every_offset_and_the_same_aliases():
 def test_a_second_pass_changes_nothing():
     once = in_python("\n".join(line for line, _ in PLANTED.values()))
     assert in_python(once) == once
+
+
+def test_a_long_run_of_blanks_takes_no_minute():
+    started = time.process_time()
+    in_python("serial no" + " " * 40_000 + "x")
+    assert time.process_time() - started < 5
 
 
 @given(st.ip_addresses(network="192.168.0.0/16") | st.ip_addresses(network="10.0.0.0/8"), st.sampled_from(" =(,|\"'"))

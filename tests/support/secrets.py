@@ -47,6 +47,28 @@ PLANTED = {
         "b3BlbnNz",
     ),
     "wifi": ("wlan0: SSID='Casa Ruiz' up", "Casa Ruiz"),
+    "accented-home": ("/home/józefa/a.gguf C:\\Users\\李雷\\a.gguf", "zefa 李雷"),
+    "user-at-address": ("ssh brunhild@10.0.0.77", "brunhild"),
+    "host-with-a-digit-first": ("ottokar@4090box:~$ curl http://3d-lab.umbrella.example/x", "ottokar 4090box umbrella"),
+    "host-and-port": ('--rpc rig.hooli.com:50052 "no-proxy": "nas.wonka.example"', "hooli wonka"),
+    "kernel-builder": ("Linux version 5.15.148-tegra (ignatz@forge-2) (gcc 11.3.0)", "ignatz forge-2"),
+    "key-comment": ("ssh-rsa AAAAB3NzaC1yc2EAAAADAQAB leopold@den-pc", "leopold den-pc"),
+    "sudo-journal": ("sudo[812]:   kasimir : TTY=pts/0 ; USER=root ; COMMAND=/usr/bin/id", "kasimir"),
+    "aligned-setting": ("password    = tr0ub4dor", "tr0ub4dor"),
+    "several-keys": ("LLAMA_API_KEYS=k-one1,k-two2", "k-one1 k-two2"),
+    "quoted-flag": ("--password 'blue giraffe' --api-key \"green walrus\"", "giraffe walrus"),
+    "piped-password": (
+        "echo j3tsonpw | sudo -S reboot; echo 'pink ibis' | docker login --password-stdin",
+        "j3tsonpw ibis",
+    ),
+    "short-password-flag": (
+        "sshpass -p sw0rdfish ssh a; docker login nvcr.io -u x -p bmdjLWtleQ",
+        "sw0rdfish bmdjLWtleQ",
+    ),
+    "curl-quoted-user": ('curl --user "bot:letmein1" x', "letmein1"),
+    "wifi-command": ("nmcli dev wifi connect 'Villa Kunterbunt' password pippi1945", "Kunterbunt pippi1945"),
+    "wifi-journal": ("Trying to associate with SSID 'Bagend'; added 'ssid' value 'Rivendell'", "Bagend Rivendell"),
+    "serial-with-letters": ("Machine ID: ab5f0c9e77d1 Serial Number : WD-WX9876543", "ab5f0c9e WX9876543"),
     "full-name": ("nvidia:x:1000:1000:Rhea Okafor,,,:/home/nvidia:/bin/bash", "Rhea Okafor"),
 }
 
@@ -64,6 +86,8 @@ HARMLESS = {
     "public-sites": "https://github.com/ollama/ollama/issues/6591 https://registry.ollama.ai/v2 unix:///run/a.sock",
     "device-names": "3100000.serial: ttyS0 bus@0/17000000.gpu main=main@entry=0xaaaa 0000:01:00.0 std::vector",
     "digests": "sha256-" + "6a0746a1" * 8 + " convert_hf_to_gguf.py 16:54:54",
+    "aligned-tokens": "print_info: BOS token        = 151643 '<|endoftext|>'",
+    "source-lines": "ggml-cuda.cu:88 server.go:1234 ssh -p 2222 docker run -p 8080:80 echo 3 | sudo tee",
     "stock-accounts": "USER=root /usr/share/ollama/.ollama /root/.local/bin",
 }
 
