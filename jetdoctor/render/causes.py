@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Sequence
 
 from jetdoctor.model.causes import Case, Cause
+from jetdoctor.render.conditions import worded
 from jetdoctor.render.findings import ADVICE_COLUMN, write_fix, write_list
 from jetdoctor.render.page import Page
 
@@ -45,4 +46,4 @@ def _write_cases(page: Page, label: str, cases: Sequence[Case[str]]) -> None:
 
 def _write_condition(page: Page, when: str) -> None:
     if when:
-        page.entry("", f"(when {when})", ADVICE_COLUMN + 2, styles=("", "dim"))
+        page.entry("", f"(when {worded(when)})", ADVICE_COLUMN + 2, styles=("", "dim"))
