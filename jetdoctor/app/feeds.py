@@ -122,6 +122,7 @@ class JournalFeed(Feed):
     def __init__(self, host: Host) -> None:
         self._host = host
         self._cursor = ""
+        self._first_lines = 20000
         self._next_look = 0.0
         self._pending = self._ask()
 
@@ -132,7 +133,7 @@ class JournalFeed(Feed):
         return chunk
 
     def _ask(self) -> bytes:
-        since = (f"--after-cursor={self._cursor}",) if self._cursor else ("--boot", "--lines", "20000")
+        since = (f"--after-cursor={self._cursor}",) if self._cursor else ("--boot", "--lines", str(self._first_lines))
         command = Command((*self._ARGV, *since), 20, 16 << 20)
         try:
             snapshot = self._host.gather([command])
@@ -152,6 +153,9 @@ class JournalFeed(Feed):
         elif len(output.stdout) >= command.limit and self._cursor:  # more came than one reply holds
             self._cursor = ""
             raise StartedOverError
+        elif len(output.stdout) >= command.limit and self._first_lines > 1:  # the cut took the cursor with it
+            self._first_lines //= 4
+            return self._ask()
         return b""
 
 

@@ -103,7 +103,7 @@ class ContainerHost(ShellHost):
     def _client(self, argv: Sequence[str], merged: bool = False) -> Output:
         timeout_s = self.connection.timeout_s
         try:
-            return capture(argv, timeout_s, _LOG_LIMIT, merged=merged)
+            return capture(argv, timeout_s, _LOG_LIMIT, merged=merged, keep_end=True)  # a log fails at its end
         except TimeoutError:
             raise InputError(f"cannot reach {self.name}: no answer within {timeout_s:g} s") from None
         except OSError:  # opening the shell fails alike, and says why

@@ -13,11 +13,14 @@ from typing import Sequence
 from jetdoctor.hosts.snapshot import Output
 
 
-def capture(argv: Sequence[str], timeout_s: float, limit: int, stdin: bytes = b"", merged: bool = False) -> Output:
+def capture(
+    argv: Sequence[str], timeout_s: float, limit: int, stdin: bytes = b"", merged: bool = False, keep_end: bool = False
+) -> Output:
     """Return the status and the first `limit` bytes of each stream. Raises TimeoutError, or OSError at the start.
 
-    `merged` sends standard error to standard output, in the order written.
+    `merged` sends standard error to standard output, in the order written. `keep_end` keeps the last bytes instead.
     """
+    excess = slice(-limit) if keep_end else slice(limit, None)
     deadline = time.monotonic() + timeout_s
     child = subprocess.Popen(
         argv,
@@ -33,7 +36,7 @@ def capture(argv: Sequence[str], timeout_s: float, limit: int, stdin: bytes = b"
         pipes.send(stdin, last=True)
         while pipes.open and time.monotonic() < deadline:
             pipes.pump(deadline - time.monotonic())
-            del pipes.stdout[limit:], pipes.stderr[limit:]
+            del pipes.stdout[excess], pipes.stderr[excess]
         return Output(child.wait(max(0, deadline - time.monotonic())), bytes(pipes.stdout), bytes(pipes.stderr))
     except subprocess.TimeoutExpired:
         raise TimeoutError from None

@@ -12,6 +12,7 @@ from jetdoctor.app.log_sources import LogSource
 from jetdoctor.app.targets import Target
 from jetdoctor.model import InputError
 from tests.support.journal import real_journal
+from tests.support.sshd import write_program
 
 START = b"build: 6900 (c22473b5) with cc (Ubuntu 11.4.0) 11.4.0 for aarch64-linux-gnu\n"
 DISK_FULL = b"Error: write /models/blobs/sha256-1: No space left on device\n"
@@ -184,3 +185,11 @@ def test_a_failure_in_the_real_journal_is_reported(tmp_path, monkeypatch):
 
         shutil.rmtree(tmp_path / "run/log/journal")
         assert [gap.probe for gap in settled(follower)[-1].skipped] == [JOURNAL]
+
+
+def test_a_journal_too_large_for_one_reply_does_not_pass_for_an_empty_one(tmp_path, monkeypatch):
+    answers = '*"--lines 20000") yes chatter | head -c 17000000 ;; *) echo latest; echo "-- cursor: c" ;;'
+    write_program(tmp_path / "journalctl", f"#!/bin/sh\ncase $* in {answers} esac\n")
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    with Doctor(Target()) as doctor:
+        assert JournalFeed(doctor.host).read() == b"latest\n"

@@ -140,6 +140,12 @@ def test_a_kill_for_memory_is_told_by_the_engine(tmp_path, url):
     assert report_of("explain", "--host", url, **engines.env)["findings"][0]["id"] == "host-oom-kill"
 
 
+@pytest.mark.parametrize("url", [DOCKER_URL, POD_URL])
+def test_a_log_of_very_long_lines_loses_its_start_and_not_its_end(tmp_path, url):
+    engines = container(tmp_path).set(log=f"{'chatter ' * 128}\n" * 17_000 + CRASH)
+    assert [f["id"] for f in report_of("explain", "--host", url, **engines.env)["findings"]] == ["ptx-jit-missing"]
+
+
 def test_a_crash_that_the_restart_got_past_is_only_info(tmp_path):
     engines = container(tmp_path).set(previous=CRASH, log=SUCCESS)
     report = report_of("explain", "--host", POD_URL, **engines.env)
