@@ -27,4 +27,4 @@ def sign_in(doctor: Doctor) -> None:
     try:
         connection.ask([])
     finally:
-        connection.argv = silent
+        connection.argv, connection.prompts = silent, False

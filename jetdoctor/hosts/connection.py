@@ -53,6 +53,7 @@ class Connection:
         self._mark = os.urandom(12).hex()
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
+        self._child_has_terminal = False
         self._budget = 0
 
     def ask(self, questions: Sequence[Question]) -> list[list[Record]]:
@@ -96,7 +97,7 @@ class Connection:
             raise InputError(f"cannot reach {self.name}: {self.argv[0]} is not installed on this machine") from None
         except OSError as error:
             raise InputError(f"cannot reach {self.name}: {self.argv[0]}: {error.strerror}") from None
-        self._pipes = Pipes(self._child)
+        self._pipes, self._child_has_terminal = Pipes(self._child), self.prompts
 
     def _answer(self, question: Question) -> list[Record]:
         received, mark = self._pipes.stdout, f"\n{self._mark} ".encode()
@@ -153,7 +154,7 @@ class Connection:
 
     def _kill(self, child: subprocess.Popen[bytes]) -> None:
         with suppress(OSError):
-            if self.prompts:
+            if self._child_has_terminal:
                 child.terminate()  # which lets ssh turn the terminal's echo back on
             else:
                 os.killpg(child.pid, signal.SIGKILL)

@@ -8,8 +8,10 @@ import subprocess
 import pytest
 
 from jetdoctor.app.doctor import Doctor
+from jetdoctor.app.signing_in import sign_in
 from jetdoctor.app.targets import Target
 from jetdoctor.hosts import Output
+from jetdoctor.model import InputError
 from jetdoctor.model.vocabulary import VOCABULARY
 from tests.support.command import COMMAND, assert_refused, environment, jetdoctor, report_of
 from tests.support.programs import LLAMA_BIN, MODEL, needs_programs
@@ -111,3 +113,14 @@ def test_a_binary_and_a_model_read_over_one_login_are_judged_alike(sshd, command
     remote, local = report_of(*command, "--host", sshd.url, **sshd.env), report_of(*command)
     assert [remote["facts"][name] for name in names] == [local["facts"][name] for name in names]
     assert sshd.logins() - before == 1
+
+
+def test_after_signing_in_a_new_connection_gets_no_time_for_typing(tmp_path, monkeypatch):
+    write_program(tmp_path / "ssh", "#!/bin/sh\ncase $* in *BatchMode*) exec sleep 600 ;; esac\nexec sh\n")
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    with Doctor(Target(host="ssh://board", host_timeout=1, may_prompt=False)) as doctor:
+        sign_in(doctor)
+        assert doctor.host.execute(["true"]).status == 0
+        doctor.host.close()
+        with pytest.raises(InputError, match="no answer within 1 s"):
+            doctor.host.execute(["true"])
