@@ -176,7 +176,7 @@ class DoctorApp(App[None]):
         self.examination.forget_board()
         self.probe()
         self.pane.target_changed()
-        if self.examination.log_error or not self.examination.paths:
+        if not self.examination.paths or (self.examination.log_error and self.examination.can_reopen_logs):
             self._follow(self.examination.paths)
 
     async def action_save_report(self) -> None:

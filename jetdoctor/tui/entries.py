@@ -53,7 +53,7 @@ def entries_of(examination: Examination) -> list[Entry]:
     logged, probed = _of_report(examination.verdict, "log"), _of_report(examination.board, "board")
     told = {entry.finding.id for entry in logged if entry.finding and entry.finding.is_problem}
     entries = logged + [entry for entry in probed if not entry.finding or entry.finding.id not in told]
-    errors = {"board": examination.board_error, "log": examination.log_error}
+    errors = {"board": examination.board_error, "log": examination.log_error or examination.log_trouble}
     entries += [Entry("unread", error, origin) for origin, error in errors.items() if error]
     return sorted([*entries, _summary(examination, entries)], key=_rank)
 

@@ -45,7 +45,8 @@ def _write_error(page: Page, entry: Entry, examination: Examination) -> None:
     page.gap()
     page.paragraph(entry.title)
     page.gap()
-    page.paragraph("Press r to try again.")
+    retriable = entry.origin == "board" or examination.can_reopen_logs
+    page.paragraph("Press r to try again." if retriable else "Press o to open a file.")
 
 
 def _write_summary(page: Page, entry: Entry, examination: Examination) -> None:

@@ -39,6 +39,16 @@ class Examination:
         return self.follower.logs if self.follower else ()
 
     @property
+    def log_trouble(self) -> str:
+        """Why a followed log gives no new lines just now, as when the board has gone down."""
+        return next((f"{log.feed.name}: {log.feed.trouble}" for log in self.logs if log.feed.trouble), "")
+
+    @property
+    def can_reopen_logs(self) -> bool:
+        """Once the view is up, standard input is the keyboard."""
+        return "-" not in self.paths
+
+    @property
     def facts(self) -> Facts:
         """The board's facts, or where it is no Jetson those of the log."""
         board, logged = (report.facts if report else {} for report in (self.board, self.verdict))

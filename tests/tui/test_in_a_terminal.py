@@ -68,6 +68,13 @@ def test_a_piped_log_leaves_the_keyboard_working():
         window.sees("exit 0")
 
 
+def test_trying_again_never_takes_the_keyboard_for_the_piped_log():
+    with terminal(f"echo text | gzip | {JETDOCTOR} tui - --no-host") as window:
+        assert "Press r" not in window.sees("? unread  log")
+        window.press("r", "2")
+        window.sees("━ stdin", "stdin is compressed")
+
+
 def test_a_command_reaches_the_clipboard_and_can_be_printed_instead():
     with terminal(f"env -u TMUX {JETDOCTOR} tui --demo") as window:
         window.tmux("set", "set-clipboard", "on")  # tmux now takes OSC 52 as a terminal does

@@ -1,4 +1,5 @@
 import gzip
+import os
 import tracemalloc
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from tests.support.command import FIXTURES
 from tests.support.journal import real_journal
 from tests.support.pilot import opened, piloted
+from tests.support.sshd import write_program
 
 LOGS = FIXTURES / "logs"
 START = "build: 6900 (c22473b5) with cc (Ubuntu 11.4.0) 11.4.0 for aarch64-linux-gnu\n"
@@ -170,3 +172,28 @@ async def test_a_large_log_is_scrolled_without_being_loaded(log):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert peak < log.stat().st_size / 3
+
+
+@piloted
+async def test_a_correction_that_arrives_in_a_burst_acts_where_it_was_typed(log):
+    log.write_text(CHATTER)
+    async with opened(log, no_host=True) as user:
+        await user.press("2", "/")
+        await user.burst(*"no", "ctrl+u", *"chax", "backspace", *"tter")
+        await user.pilot.pause()
+        assert user.app.focused.value == "chatter"
+
+
+@piloted
+async def test_a_journal_that_can_no_longer_be_read_ends_the_all_clear(tmp_path, monkeypatch):
+    down = tmp_path / "down"
+    write_program(tmp_path / "dmesg", "#!/bin/sh\n")
+    write_program(tmp_path / "journalctl", f"#!/bin/sh\n[ ! -e {down} ] || {{ echo the link is down >&2; exit 1; }}\n")
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    async with opened() as user:
+        assert "unread" not in user.screen
+        down.touch()
+        await user.sees("? unread  log", "ollama-journal: the link is down")
+        assert "all clear" not in user.screen
+        down.unlink()
+        await user.until(lambda: "unread" not in user.screen)
