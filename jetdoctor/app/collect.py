@@ -54,7 +54,7 @@ def collect(
     redact: bool = True,
 ) -> Bundle:
     """Run `check` and `explain`, and keep whatever they were told."""
-    named = [KeptLog(os.path.basename(log.name), _tail(log)) for log in logs]
+    named = [KeptLog(name, _tail(log)) for name, log in zip(_distinct_names(logs), logs)]
     recorder = RecordingHost(doctor.needed_host("collect"))
     recorded = as_if_from_bundle(doctor, recorder)
     sources, unread = own_logs(doctor if doctor.target.demo else recorded)
@@ -128,6 +128,12 @@ def _redacted_request(text: str, words: Callable[[str], str]) -> str:
     if isinstance(request, Command):
         return asking(replace(request, argv=tuple(words(w) if w.startswith("/") else w for w in request.argv)))
     return asking(replace(request, pattern=words(request.pattern)))
+
+
+def _distinct_names(logs: Sequence[LogSource]) -> list[str]:
+    """Folders are left out, and evidence must still lead to one log."""
+    names = [os.path.basename(log.name) for log in logs]
+    return [name if names.count(name) == 1 else f"{number}-{name}" for number, name in enumerate(names, 1)]
 
 
 def _tail(log: LogSource) -> bytes:

@@ -12,7 +12,7 @@ from jetdoctor.app.log_sources import LogSource
 from jetdoctor.app.markdown import Tail, markdown_of, spelled_out
 from jetdoctor.app.own_logs import own_logs
 from jetdoctor.app.privacy import redactor_for
-from jetdoctor.model import Skipped, number
+from jetdoctor.model import InputError, Skipped, number
 
 _KEPT_BYTES = 256 << 10
 _TAIL_LINES = 20
@@ -57,6 +57,8 @@ def prepare_post(doctor: Doctor, sources: Sequence[LogSource], redact: bool, bin
     explained = explain(doctor, logs, binary) if logs else None
     own = not explained or all(log.hosts_own for log in logs) or number(explained.facts, "same_machine")
     checked = check(doctor, None, binary) if own and doctor.host and not doctor.host.stopped else None
+    if not explained and not checked:
+        raise InputError("the container cannot be entered and its log is empty, so there is nothing to report")
 
     redactor = redactor_for(doctor) if redact else None
     ends = {log.name: _lines(log.tail) for log in logs}

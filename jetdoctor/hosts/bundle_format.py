@@ -18,6 +18,8 @@ HEADING = "jetdoctor-bundle"
 MAX_BYTES = 64 << 20
 MAX_RECORDS = 100_000
 
+# With `| ssh board sh > FILE`, whatever the board's login script prints comes first.
+_GREETING = re.compile(rb"[^\0]*?(?=\x1f\x8b|^(?:\xef\xbb\xbf)?%b )" % HEADING.encode(), re.MULTILINE)
 _RECORD_START = re.compile(rb"\n(?![|=])")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\udc80-\udcff]|\\(?=x)")
 _ESCAPE = re.compile(rb"\\x([0-9a-f]{2})")
@@ -59,6 +61,8 @@ def read_records(path: str) -> list[Record]:
     """Everything happens in memory. Raises InputError for what is no bundle, or a newer or oversized one."""
     try:
         with open(path, "rb") as file:
+            if greeting := _GREETING.match(file.peek()):
+                file.read(greeting.end())
             data = _bounded(gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file, path)  # type: ignore[arg-type]
     except EOFError:
         raise DamageError("it is cut short") from None

@@ -100,3 +100,16 @@ def test_a_user_named_like_a_word_of_the_boards_model_changes_no_advice(tmp_path
     board = write_tree(tmp_path / "board", {**demo_files(), f"/home/{user}/.profile": ""})
     replayed = report_of("check", "--bundle", collected(tmp_path / "b.gz", "--root", board))
     assert replayed["facts"] == report_of("check", "--root", board)["facts"]
+
+
+@pytest.mark.parametrize("name", ["b.gz", "b.txt"])
+def test_a_login_scripts_greeting_before_a_bundle_is_skipped(tmp_path, name):
+    bundle = collected(tmp_path / name, "--demo")
+    bundle.write_bytes(b"Welcome to the \x1b[1mshed\x1b[0m\n" + bundle.read_bytes())
+    assert report_of("check", "--bundle", bundle)["facts"]["l4t"] == "36.4.7"
+
+
+def test_two_logs_of_one_name_stay_apart(tmp_path, board):
+    write_tree(tmp_path, {"/old/server.log": "chatter\n", "/new/server.log": DEMO_LOG.read_text()})
+    bundle = collected(tmp_path / "b.gz", "old/server.log", "new/server.log", "--root", board, cwd=tmp_path)
+    assert report_of("explain", "--bundle", bundle)["findings"][0]["evidence"][0]["source"] == "2-server.log"

@@ -94,3 +94,8 @@ def test_a_secret_that_a_long_lines_quote_cuts_in_two_is_absent():
     failure = "CUDA error: PTX JIT compiler library not found"
     markdown = post(f"{failure} {'x' * 325} http://ursula:hunterhunterhunter@proxy")
     assert (failure in markdown, "hunter" in markdown) == (True, False)
+
+
+def test_a_stopped_container_with_an_empty_log_is_refused(tmp_path):
+    (tmp_path / "b").write_text("jetdoctor-bundle 1\nengine docker\nstopped gone\nlog container-log\nend\n")
+    assert_refused(jetdoctor("report", "--bundle", tmp_path / "b"), "nothing to report")
