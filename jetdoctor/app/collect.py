@@ -24,6 +24,7 @@ from jetdoctor.hosts.bundle_format import HEADING, MAX_BYTES, encode, escaped, i
 from jetdoctor.hosts.recording import RecordingHost
 from jetdoctor.hosts.records import Record
 from jetdoctor.model import InputError, Skipped
+from jetdoctor.model.errors import reason_of
 from jetdoctor.redact import Redactor
 
 LOG_TAIL_BYTES = 8 << 20
@@ -43,7 +44,7 @@ class Bundle:
                 raise InputError(f"{path} exists and is no bundle; name another file")
             write_whole(path, data)
         except OSError as error:
-            raise InputError(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
+            raise InputError(f"cannot write {path}: {reason_of(error)}") from None
 
 
 def collect(

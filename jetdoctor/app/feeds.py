@@ -14,6 +14,7 @@ from jetdoctor.app.log_sources import LogSource
 from jetdoctor.app.own_logs import own_logs
 from jetdoctor.hosts import Command, Host
 from jetdoctor.model import InputError, Skipped
+from jetdoctor.model.errors import reason_of
 
 JOURNAL = "ollama-journal"
 _CHUNK_BYTES = 256 * 1024
@@ -201,7 +202,7 @@ def _feed_of(path: str) -> Feed:
             head = file.read(3)
         return FileFeed(path) if not head.strip() or _is_plain(source, head) else FinishedFeed(source)
     except OSError as error:
-        raise InputError(f"cannot read {source.name}: {(error.strerror or str(error)).lower()}") from None
+        raise InputError(f"cannot read {source.name}: {reason_of(error)}") from None
 
 
 def _is_plain(source: LogSource, head: bytes) -> bool:

@@ -8,7 +8,6 @@ from typing import Sequence
 from jetdoctor.app import fix
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.machines import AskPassword
-from jetdoctor.app.machines import can_be_changed as can_be_changed
 from jetdoctor.model import InputError, Report, number
 from jetdoctor.model.remedies import FixPlan
 

@@ -13,6 +13,7 @@ from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.survey import Survey
 from jetdoctor.app.targets import Target, open_host
 from jetdoctor.model import Evidence, Finding, InputError, Report, Skipped, Status
+from jetdoctor.model.errors import internal_error
 
 # Below the ten unauthenticated connections that sshd allows by default, should all go through one jump host.
 AT_ONCE = 8
@@ -123,7 +124,7 @@ def diagnose_fleet(
         except InputError as error:
             return Outcome(name, error=str(error))
         except Exception as error:  # one strange board never ends the run
-            return Outcome(name, error=f"internal error ({type(error).__name__}: {error})")
+            return Outcome(name, error=internal_error(error))
         finally:
             busy.pop(position, None)
 

@@ -10,6 +10,7 @@ from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.explain import diagnose, new_reader
 from jetdoctor.app.feeds import Feed, StartedOverError, open_feeds
 from jetdoctor.model import InputError, Report, Run, Skipped
+from jetdoctor.model.errors import reason_of
 
 PAUSE_S = 0.5
 _TURN_S = 0.2
@@ -71,7 +72,7 @@ class FollowedLog:
             self.restarts += 1
             return True
         except OSError as error:
-            raise InputError(f"cannot read {self.feed.name}: {(error.strerror or str(error)).lower()}") from None
+            raise InputError(f"cannot read {self.feed.name}: {reason_of(error)}") from None
 
     def _read_on(self) -> bool:
         chunk = b"" if self.feed.finished else self.feed.read()

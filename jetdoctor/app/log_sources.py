@@ -9,6 +9,7 @@ from typing import BinaryIO, Callable, Iterator
 
 from jetdoctor.logs import read_chunks
 from jetdoctor.model import InputError
+from jetdoctor.model.errors import reason_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class LogSource:
         except IsADirectoryError:
             raise InputError(f"{self.name} is a folder; name the log files in it") from None
         except OSError as error:
-            raise InputError(f"cannot read {self.name}: {(error.strerror or str(error)).lower()}") from None
+            raise InputError(f"cannot read {self.name}: {reason_of(error)}") from None
 
 
 def _standard_input() -> BinaryIO:

@@ -7,6 +7,7 @@ from typing import Dict, Iterable, Iterator, Mapping, Sequence
 
 from jetdoctor import __version__
 from jetdoctor.model import Evidence, Facts, Finding, Report, Skipped, format_size, text
+from jetdoctor.model.plain import printable
 from jetdoctor.redact import Redactor
 
 Tail = Dict[int, str]  # a log's last lines by number, already redacted
@@ -36,9 +37,7 @@ _TELLING_FACTS = ("program_version", "gpu_name", "built_for", "model", "free_mib
 
 def spelled_out(words: str) -> str:
     """Leave nothing that ends a line or acts on a terminal."""
-    if words.isprintable():
-        return words
-    return "".join(c if c.isprintable() else " " if c == "\t" else ascii(c)[1:-1] for c in _COLOUR.sub("", words))
+    return printable(_COLOUR.sub("", words))
 
 
 def markdown_of(
@@ -119,7 +118,7 @@ class _Writer:
         failures = [*report.unexplained, *(line for f in report.findings for line in (*f.evidence, *f.symptoms))]
         for name, tail in tails.items():
             own = [line for line in (*failures, *lines) if line.source == name and line.line]
-            shown = {line.line or 0: self._quoted(line) for line in own[:_MAX_LOG_LINES]}
+            shown = {line.line or 0: self.plain(line.text) for line in own[:_MAX_LOG_LINES]}
             unexplained = any(line.source == name for line in report.unexplained)
             if unexplained or (not report.findings and name != "kernel-log"):
                 shown.update(tail)
@@ -134,13 +133,7 @@ class _Writer:
 
     def _with_place(self, line: Evidence) -> str:
         place = line.source if line.line is None else f"{line.source.rpartition('/')[2]}:{line.line}"
-        return f"{self.plain(place)}  {_cut(self._quoted(line))}"
-
-    def _quoted(self, line: Evidence) -> str:
-        """Evidence this long was cut from its line, and no pattern knows the first half of a secret."""
-        if self._redactor and len(line.text) >= _MAX_LINE:
-            return self.plain(line.text.rpartition(" ")[0] + " ...")
-        return self.plain(line.text)
+        return f"{self.plain(place)}  {_cut(self.plain(line.text))}"
 
 
 def _worded(name: str, facts: Facts) -> str:

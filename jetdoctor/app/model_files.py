@@ -16,7 +16,7 @@ from jetdoctor.formats.gguf import GgufError, Header, read_header
 from jetdoctor.hosts import Host
 from jetdoctor.hosts.local import LocalHost
 from jetdoctor.model import InputError
-from jetdoctor.model.errors import suggestion
+from jetdoctor.model.errors import reason_of, suggestion
 from jetdoctor.sizing.weights import Model, is_projector, model_of
 
 _MAX_PARAMETERS_BYTES = 1 << 16
@@ -143,7 +143,7 @@ def _header(host: Host, path: str, remark: str = "") -> Header:
     except GgufError as error:
         raise DamagedModelError(path, str(error)) from None
     except OSError as error:
-        raise InputError(f"cannot read {path}: {(error.strerror or str(error)).lower()}{remark}") from None
+        raise InputError(f"cannot read {path}: {reason_of(error)}{remark}") from None
 
 
 def _own_ctx(host: Host, stored: StoredModel) -> int | None:

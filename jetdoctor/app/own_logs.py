@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import Sequence
+
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.log_sources import LogSource
 from jetdoctor.hosts import Command, Snapshot
 from jetdoctor.model import Skipped
 
 _LIMIT = 16 << 20
-_JOURNAL = ("journalctl", "--no-pager", "--quiet", "--boot", "--lines", "20000")
+_LINES, _FEWER_LINES = "20000", "1000"
+_JOURNAL = ("journalctl", "--no-pager", "--quiet", "--boot", "--lines", _LINES)
 # For each log, the commands to try in order.
 LOG_COMMANDS = {
     "ollama-journal": (Command((*_JOURNAL, "--unit", "ollama"), 20, _LIMIT),),
@@ -34,15 +38,27 @@ def own_logs(doctor: Doctor) -> tuple[list[LogSource], list[Skipped]]:
         return sources, skipped
     snapshot = host.gather([command for commands in LOG_COMMANDS.values() for command in commands])
     for name, commands in LOG_COMMANDS.items():
-        outputs = (snapshot.outputs.get(command.argv) for command in commands)
-        data = next(
-            (output.stdout for output in outputs if output and not output.status and output.stdout.strip()), b""
-        )
+        data = _first_answer(snapshot, commands)
+        if len(data) >= _LIMIT:  # what was cut off is the newest, and matters most
+            shorter = [_fewer_lines(command) for command in commands]
+            data = _first_answer(host.gather(shorter), shorter) or data
+        if len(data) >= _LIMIT:
+            skipped.append(Skipped(name, f"its newest lines lie past {_LIMIT >> 20} MiB; save it, and name the file"))
         if data:
             sources.append(LogSource.of_bytes(name, data, hosts_own=True))
         else:
             skipped.append(Skipped(name, _reason(snapshot, commands[0])))
     return sources, skipped
+
+
+def _first_answer(snapshot: Snapshot, commands: Sequence[Command]) -> bytes:
+    outputs = filter(None, (snapshot.outputs.get(command.argv) for command in commands))
+    # A command that is cut off at the limit is ended by a signal.
+    return next((o.stdout for o in outputs if o.stdout.strip() and (not o.status or len(o.stdout) >= _LIMIT)), b"")
+
+
+def _fewer_lines(command: Command) -> Command:
+    return replace(command, argv=tuple(_FEWER_LINES if word == _LINES else word for word in command.argv))
 
 
 def _reason(snapshot: Snapshot, command: Command) -> str:

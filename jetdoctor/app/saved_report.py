@@ -9,6 +9,7 @@ from jetdoctor.app.doctor import Doctor
 from jetdoctor.app.report import forum_report
 from jetdoctor.app.viewed_log import ViewedLog
 from jetdoctor.model import InputError
+from jetdoctor.model.errors import reason_of
 
 
 def save_report(doctor: Doctor, logs: Sequence[ViewedLog], path: str) -> str:
@@ -22,5 +23,5 @@ def save_report(doctor: Doctor, logs: Sequence[ViewedLog], path: str) -> str:
     except FileExistsError:
         raise InputError(f"{path} exists, and is left as it is; give another name") from None
     except OSError as error:
-        raise InputError(f"cannot write {path}: {(error.strerror or str(error)).lower()}") from None
+        raise InputError(f"cannot write {path}: {reason_of(error)}") from None
     return os.path.abspath(path)

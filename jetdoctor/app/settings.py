@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jetdoctor.engine.tables import Document
 from jetdoctor.model import InputError
+from jetdoctor.model.errors import reason_of
 
 CONFIG_FORMAT = 1
 
@@ -28,7 +29,7 @@ def ignored_causes() -> tuple[str, ...]:
     try:
         document = Document(str(path), path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        raise InputError(f"cannot read {path}: {reason_of(error)}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} must be saved as UTF-8") from None
     table = document.root()

@@ -14,6 +14,7 @@ from jetdoctor.app.follow import FollowedLog, Follower
 from jetdoctor.app.line_index import LineIndex
 from jetdoctor.app.log_sources import LogSource
 from jetdoctor.model import InputError
+from jetdoctor.model.errors import reason_of
 
 _STEP_BYTES = 1 << 20
 _INDEX_LEAD = 128  # pieces indexed for each step of the diagnosis
@@ -82,7 +83,7 @@ class ViewedLog(FollowedLog):
                 self._copy.close()
 
     def _no_room(self, error: OSError) -> InputError:
-        reason = (error.strerror or str(error)).lower()
+        reason = reason_of(error)
         return InputError(f"cannot keep a copy of {self.feed.name} to show ({reason}); set TMPDIR to a disk with room")
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from jetdoctor.app.doctor import Doctor
 from jetdoctor.model import InputError
-from jetdoctor.render.plain import printable
+from jetdoctor.model.plain import printable
 
 if TYPE_CHECKING:
     from jetdoctor.app.machines import AskPassword

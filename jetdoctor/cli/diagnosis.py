@@ -12,8 +12,8 @@ from jetdoctor.cli.options import doctor_of
 from jetdoctor.cli.output import print_json, print_report, printed_page
 from jetdoctor.cli.target_options import targets_of
 from jetdoctor.model import Report
+from jetdoctor.model.plain import printable
 from jetdoctor.render.one_line import one_line
-from jetdoctor.render.plain import printable
 
 
 def print_diagnosis(

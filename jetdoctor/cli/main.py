@@ -9,8 +9,8 @@ import sys
 from typing import Sequence
 
 from jetdoctor.cli.parser import parse
-from jetdoctor.model.errors import InputError
-from jetdoctor.render.plain import printable
+from jetdoctor.model.errors import InputError, internal_error
+from jetdoctor.model.plain import printable
 
 USAGE_ERROR = 2
 INTERNAL_ERROR = 70  # EX_SOFTWARE
@@ -51,7 +51,7 @@ def _fail_unexpectedly(error: Exception) -> int:
         _drop_output()
         return _fail(OUTPUT_ERROR, "cannot write the output: no space is left on the disk")
     how = "please report it, with the traceback that JETDOCTOR_DEBUG=1 prints"
-    return _fail(INTERNAL_ERROR, f"internal error ({type(error).__name__}: {error}); {how}")
+    return _fail(INTERNAL_ERROR, f"{internal_error(error)}; {how}")
 
 
 def _fail(status: int, message: str) -> int:

@@ -9,6 +9,7 @@ from jetdoctor.engine.parser import Advice, parse_advice, parse_rule
 from jetdoctor.engine.rule import Rule, RuleSet
 from jetdoctor.engine.tables import Document
 from jetdoctor.model import InputError
+from jetdoctor.model.errors import reason_of
 
 ADVICE_FOLDER = "advice"
 MAX_RULE_BYTES = 1 << 20
@@ -67,7 +68,7 @@ def _documents(folder: Folder, depth: int, tested: bool) -> Iterator[tuple[str, 
             elif depth and entry.is_dir():
                 yield from _documents(entry, depth - 1, tested)
     except OSError as error:
-        raise InputError(f"cannot read rules from {entry}: {error.strerror}") from None
+        raise InputError(f"cannot read rules from {entry}: {reason_of(error)}") from None
     except UnicodeDecodeError:
         raise InputError(f"{entry}: a rule file must be saved as UTF-8") from None
 

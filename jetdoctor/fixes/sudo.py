@@ -10,6 +10,7 @@ from typing import Callable, Optional, Sequence
 from jetdoctor.fixes import scripts
 from jetdoctor.fixes.machine import RefusalError, StepError, last_line
 from jetdoctor.hosts import Output
+from jetdoctor.model.errors import reason_of
 
 Execute = Callable[[Sequence[str], bytes, float], Output]
 # Gets the account's name. Returns its password, or None after giving up or unlocking sudo in another way.
@@ -48,7 +49,7 @@ class Runner:
         except TimeoutError:
             raise StepError(f"{argv[0]} did not end within {timeout_s:g} s") from None
         except OSError as error:
-            raise StepError(f"{argv[0]}: {(error.strerror or str(error)).lower()}") from None
+            raise StepError(f"{argv[0]}: {reason_of(error)}") from None
 
     def run_as_root(self, argv: Sequence[str], stdin: bytes = b"", timeout_s: float = 60) -> Output:
         if self.is_root:

@@ -13,6 +13,7 @@ from typing import Callable, Iterator
 
 from jetdoctor.fixes.machine import MAX_FILE_BYTES, Machine, Node, RefusalError, StepError, dangling, temporary_name
 from jetdoctor.hosts.tree import TreeHost
+from jetdoctor.model.errors import reason_of
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_NOFOLLOW
@@ -156,4 +157,4 @@ def _explained(path: str) -> Iterator[None]:
     except NotADirectoryError:
         raise StepError(f"{path}: a link or a file stands where one of its folders should be") from None
     except OSError as error:
-        raise StepError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+        raise StepError(f"{path}: {reason_of(error)}") from None

@@ -12,6 +12,7 @@ from typing import IO, Iterable, Iterator
 
 from jetdoctor.hosts.records import Record
 from jetdoctor.model import InputError
+from jetdoctor.model.errors import reason_of
 
 FORMAT = 1
 HEADING = "jetdoctor-bundle"
@@ -69,7 +70,7 @@ def read_records(path: str) -> list[Record]:
     except (gzip.BadGzipFile, zlib.error):
         raise DamageError("its compressed data is corrupt") from None
     except OSError as error:
-        raise InputError(f"cannot read {path}: {(error.strerror or str(error)).lower()}") from None
+        raise InputError(f"cannot read {path}: {reason_of(error)}") from None
     # A carriage return of the target's is spelled out, so these came with a trip through Windows.
     data = data.replace(b"\r\n", b"\n").rstrip()
     if not data.endswith(b"\nend"):

@@ -14,6 +14,7 @@ from jetdoctor.hosts.process import Pipes
 from jetdoctor.hosts.records import Record
 from jetdoctor.hosts.shell_library import LIBRARY, TOOLS
 from jetdoctor.model import InputError
+from jetdoctor.model.errors import reason_of
 
 PROMPT_ALLOWANCE_S = 60
 _MAX_REPLY_BYTES = 96 << 20
@@ -96,7 +97,7 @@ class Connection:
         except FileNotFoundError:
             raise InputError(f"cannot reach {self.name}: {self.argv[0]} is not installed on this machine") from None
         except OSError as error:
-            raise InputError(f"cannot reach {self.name}: {self.argv[0]}: {error.strerror}") from None
+            raise InputError(f"cannot reach {self.name}: {self.argv[0]}: {reason_of(error)}") from None
         self._pipes, self._child_has_terminal = Pipes(self._child), self.prompts
 
     def _answer(self, question: Question) -> list[Record]:

@@ -114,9 +114,16 @@ class LogReader:
 
 
 def _quote(text: str, signature: Signature) -> str:
-    """Return the line, or of a long one the part around the literal."""
+    """Return the line, or of a long one the part with the literal.
+
+    Redaction knows neither half a secret nor one without its name, so a quote starts with the line or the literal,
+    and ends with a whole word.
+    """
     if len(text) <= _MAX_QUOTE:
         return text
-    position = max(text.find(literal) for literal in signature.literals)
-    start = position - _MAX_QUOTE // 4 if position > _MAX_QUOTE // 2 else 0
-    return text[start : start + _MAX_QUOTE]
+    position, literal = max((text.find(literal), literal) for literal in signature.literals)
+    start = position if position > _MAX_QUOTE // 2 else 0
+    end = position + len(literal)
+    if len(text) - start <= _MAX_QUOTE:
+        return text[start:]
+    return text[start : max(end, text.rfind(" ", end, start + _MAX_QUOTE))]

@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and words for its messages."""
 
 from __future__ import annotations
 
@@ -7,6 +7,14 @@ from typing import Iterable
 
 class InputError(Exception):
     """Wrong usage or unreadable input. The message is one line that names the cause."""
+
+
+def reason_of(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
+def internal_error(error: Exception) -> str:
+    return f"internal error ({type(error).__name__}: {error})"
 
 
 def suggestion(mistyped: str, choices: Iterable[str]) -> str:

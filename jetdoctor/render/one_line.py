@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from jetdoctor.model import Report
-from jetdoctor.render.plain import printable
+from jetdoctor.model.plain import printable
 
 
 def one_line(report: Report) -> str:

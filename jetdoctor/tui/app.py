@@ -16,7 +16,7 @@ from textual.widgets import Footer
 
 from jetdoctor.app.signing_in import needs_signing_in, sign_in
 from jetdoctor.model import Evidence, InputError, Report
-from jetdoctor.render.plain import printable
+from jetdoctor.model.plain import printable
 from jetdoctor.render.report import headline
 from jetdoctor.tui.entries import PROBLEMS, Entry, entries_of, tally
 from jetdoctor.tui.examination import Examination

@@ -10,6 +10,7 @@ from jetdoctor.app.data import packaged_folder
 from jetdoctor.engine import load_rules
 from jetdoctor.model import Fix
 from jetdoctor.model.causes import Case, Cause
+from jetdoctor.render.conditions import worded
 from scripts.manual.markdown import block, code, page, prose, table
 
 _INDEX = """\
@@ -57,4 +58,4 @@ def _fix(case: Case[Fix]) -> str:
 
 
 def _condition(when: str) -> str:
-    return f" <br><sub>when `{when}`</sub>" if when else ""
+    return f" <br><sub>when {prose(worded(when))}</sub>" if when else ""

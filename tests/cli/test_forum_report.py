@@ -6,6 +6,7 @@ from jetdoctor.app.log_sources import LogSource
 from jetdoctor.app.report import forum_report
 from jetdoctor.app.targets import Target
 from tests.support.command import assert_refused, jetdoctor
+from tests.support.logs import diagnosis
 from tests.support.secrets import PLANTED, PLANTED_LOG, survivors
 from tests.support.trees import DEMO_LOG, demo_files, write_tree
 
@@ -99,3 +100,12 @@ def test_a_secret_that_a_long_lines_quote_cuts_in_two_is_absent():
 def test_a_stopped_container_with_an_empty_log_is_refused(tmp_path):
     (tmp_path / "b").write_text("jetdoctor-bundle 1\nengine docker\nstopped gone\nlog container-log\nend\n")
     assert_refused(jetdoctor("report", "--bundle", tmp_path / "b"), "nothing to report")
+
+
+@pytest.mark.parametrize("secret", ["HF_TOKEN=sesamesesamesesame", "password = sesamesesamesesame"])
+def test_a_long_lines_quote_never_starts_inside_a_secret(secret):
+    for gap in range(70, 140):
+        line = f"{'x' * 400} {secret} {'y' * gap} and so CUDA error: PTX JIT compiler library not found"
+        (quote,) = diagnosis(line).findings[0].evidence
+        assert "PTX JIT compiler library not found" in quote.text
+        assert secret in quote.text or "same" not in quote.text

@@ -15,6 +15,7 @@ from jetdoctor.app.doctor import Doctor
 from jetdoctor.cli.options import add_doctor_options
 from jetdoctor.cli.target_options import target_of
 from jetdoctor.model import InputError
+from jetdoctor.model.errors import reason_of
 
 if TYPE_CHECKING:
     from jetdoctor.app.feeds import Feed
@@ -75,5 +76,5 @@ def _take_keys_from_terminal() -> None:
         try:
             terminal = os.open("/dev/tty", os.O_RDWR)
         except OSError as error:
-            raise InputError(f"cannot read keys from /dev/tty: {error.strerror}") from None
+            raise InputError(f"cannot read keys from /dev/tty: {reason_of(error)}") from None
         os.dup2(terminal, 0)

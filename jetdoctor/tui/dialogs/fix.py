@@ -12,8 +12,8 @@ from textual.widget import Widget
 
 from jetdoctor.app import fix
 from jetdoctor.app.doctor import Doctor
-from jetdoctor.app.fix_offers import can_be_changed, plans_for
-from jetdoctor.app.machines import AskPassword
+from jetdoctor.app.fix_offers import plans_for
+from jetdoctor.app.machines import AskPassword, can_be_changed
 from jetdoctor.model import InputError, Report
 from jetdoctor.model.remedies import FixPlan, FixResult
 from jetdoctor.render.fixes import write_plan, write_result

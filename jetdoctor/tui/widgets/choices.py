@@ -10,7 +10,7 @@ from textual.binding import BindingType
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from jetdoctor.render.plain import printable
+from jetdoctor.model.plain import printable
 from jetdoctor.tui.keys import key
 
 
