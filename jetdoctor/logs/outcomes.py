@@ -43,7 +43,7 @@ OUTCOMES = (
                 'msg="Load failed"',
                 "do load request:",
             ),
-            unless=_CANCELLED,
+            unless=_CANCELLED + "|level=DEBUG.*signal: killed",  # that is how ollama unloads a model
         ),
         "fatal",
     ),
@@ -135,7 +135,14 @@ OUTCOMES = (
     Outcome(line("E: ", r"^E: \w"), "fatal"),
     Outcome(
         line(
-            ("Failed with result", "Active: failed", "Main process exited, code=", "CrashLoopBackOff", "OOMKilled"),
+            (
+                "Failed with result",
+                "Active: failed",
+                "Main process exited, code=",
+                "(auto-restart) (Result: ",
+                "CrashLoopBackOff",
+                "OOMKilled",
+            ),
             unless=r'status=(?:0|15|143)/|OOMKilled"?[:=] ?false',
         ),
         "fatal",

@@ -23,6 +23,8 @@ def judge_allocation(stated: Facts) -> FactSheet:
     facts = FactSheet(stated)
     if "alloc_failed" not in facts:
         return facts
+    if text(facts, "alloc_failed") == "plan":  # it is about RAM, whatever the GPU
+        facts.infer("mem_total_mib", number(facts, "logged_ram_mib"), "logged_ram_mib")
     _note_what_was_left(facts)
     facts.infer("alloc_verdict", _verdict(facts), "alloc_failed")
     facts.infer("suggested_ctx", _suggested_ctx(facts))

@@ -46,6 +46,7 @@ def test_a_line_states_its_facts(line, expected):
 
 
 HARMLESS = {
+    "model-unloaded": 'level=DEBUG source=server.go:400 msg="llama runner terminated" error="signal: killed"',
     "a-list-of-versions": "docker: 27.5.1\n",
     "not-oom-killed": '"OOMKilled": false,',
     "built-from-an-archive": "fatal: not a git repository (or any of the parent directories): .git",
@@ -68,6 +69,7 @@ def test_alarming_noise_is_no_failure(log):
 
 
 FAILURES = {
+    "restart-loop": "     Active: activating (auto-restart) (Result: core-dump) since Mon 2025-03-03 08:00:00 UTC",
     "docker-socket": "Cannot connect to the Docker daemon at unix:///var/run/docker.sock.",
     "image-pull": "llm-0   0/1   ImagePullBackOff   0   3m",
     "download": "curl: (6) Could not resolve host: example.org",

@@ -85,6 +85,7 @@ STATEMENTS = (
     ),
     Statement(line("-tegra", r"\b\d\.\d{1,2}\.\d{1,3}(?:-rt\d{0,3})?-tegra\b"), {"tegra_line": True}),
     Statement(line("MB (lfb ", r"RAM \d{1,6}/(?P<logged_ram_mib>\d{4,6}MB)"), {"tegra_line": True}, "logged_ram_mib"),
+    Statement(line('msg="system memory"', rf' total="(?P<logged_ram_mib>{SIZE})"')),
     Statement(line("Mem: ", r"^Mem: +(?P<logged_ram_mib>\d{1,3}(?:[.,]\d)?Gi?) ")),
     # `free -m` prints no unit, so the M of "Mem" stands for it. In KiB, no board's RAM has so few digits.
     Statement(line("Mem: ", r"^(?P<logged_ram_mib>Mem: +\d{4,6}) +\d")),

@@ -10,7 +10,7 @@ TERMS = {
     "gpu_name": Term("text", "machine", "the GPU's name"),
     "x86": Term("flag", "machine", "the log comes from an x86 or Windows machine"),
     "tegra_line": Term("flag", "machine", "the log has a line that only a Jetson prints"),
-    "logged_ram_mib": Term("number", "machine", "the RAM that `free` or tegrastats shows"),
+    "logged_ram_mib": Term("number", "machine", "the RAM that ollama, `free` or tegrastats shows"),
     "built_for": Term("list", "process", "the CUDA architectures that the program was built for, such as sm_62"),
     "build_tool": Term("text", "process", "make, cmake or pip"),
     "build_switch": Term("text", "process", "LLAMA_CUBLAS, LLAMA_CUDA or GGML_CUDA, by llama.cpp's era"),
