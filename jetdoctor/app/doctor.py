@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Iterable, Sequence
 
 from jetdoctor.app import settings
@@ -26,6 +27,8 @@ class Doctor:
         self.host = open_host(target)
         self._rule_folders = rule_folders
         self._ignore = ignore
+        self._rules: RuleSet | None = None
+        self._loading = Lock()
 
     def __enter__(self) -> Doctor:
         return self
@@ -36,7 +39,12 @@ class Doctor:
 
     @cached_property
     def rules(self) -> RuleSet:
-        return load_rules(packaged_folder("rules"), [*settings.own_rule_folders(), *map(Path, self._rule_folders)])
+        """One set for all threads: a log's hits count only for the signatures that it was read with."""
+        with self._loading:  # since Python 3.12, cached_property has no lock of its own
+            if self._rules is None:
+                folders = [*settings.own_rule_folders(), *map(Path, self._rule_folders)]
+                self._rules = load_rules(packaged_folder("rules"), folders)
+            return self._rules
 
     @cached_property
     def board(self) -> Survey:

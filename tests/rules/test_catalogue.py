@@ -15,7 +15,7 @@ from tests.support.command import CHECKOUT, SHARED, needs_shared
 from tests.support.logs import diagnosis, hostless_doctor
 
 RULES = hostless_doctor().rules
-every_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+every_rule = pytest.mark.parametrize("rule", list(RULES), ids=lambda rule: rule.id)
 READER_LINES = [cue.line for cue in (*STARTS, *STATEMENTS, *OUTCOMES)]
 
 

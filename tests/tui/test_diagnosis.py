@@ -135,7 +135,7 @@ SIZES = {"tiny": (20, 6), "narrow": (40, 20), "smallest-promised": (80, 24)}
 TARGETS = {"demo": {"demo": True}, "no-host": {"no_host": True}, "empty-tree": {"root": "."}}
 
 
-@pytest.mark.parametrize(("size", "target"), zip(SIZES.values(), TARGETS.values()), ids=list(SIZES))
+@pytest.mark.parametrize(("size", "target"), list(zip(SIZES.values(), TARGETS.values())), ids=list(SIZES))
 @piloted
 async def test_no_key_on_any_tab_ends_the_app(size, target):
     keys = "e E ] [ n N l m t T + - u c escape f escape d escape x escape a escape enter escape pagedown end tab r"
