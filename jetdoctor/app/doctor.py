@@ -6,21 +6,21 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import Iterable, Sequence
+from typing import TYPE_CHECKING, Iterable, Sequence
 
-from jetdoctor.app import settings
 from jetdoctor.app.data import packaged_folder
-from jetdoctor.app.survey import Survey, survey
 from jetdoctor.app.targets import Target, open_host
-from jetdoctor.engine import Rule, RuleSet, load_rules
 from jetdoctor.hosts import Host
 from jetdoctor.model import Finding, InputError
 from jetdoctor.model.errors import suggestion
-from jetdoctor.probes import BOARD_PROBES
+
+if TYPE_CHECKING:
+    from jetdoctor.app.survey import Survey
+    from jetdoctor.engine import Rule, RuleSet
 
 
 class Doctor:
-    """Use it in a `with` block, which releases the target. Nothing is loaded or probed before it is needed."""
+    """Use it in a `with` block, which releases the target. Nothing is imported or probed before it is needed."""
 
     def __init__(self, target: Target, rule_folders: Sequence[str] = (), ignore: Sequence[str] = ()) -> None:
         self.target = target
@@ -40,15 +40,21 @@ class Doctor:
     @cached_property
     def rules(self) -> RuleSet:
         """One set for all threads: a log's hits count only for the signatures that it was read with."""
+        from jetdoctor.app.settings import own_rule_folders
+        from jetdoctor.engine import load_rules
+
         with self._loading:  # since Python 3.12, cached_property has no lock of its own
             if self._rules is None:
-                folders = [*settings.own_rule_folders(), *map(Path, self._rule_folders)]
+                folders = [*own_rule_folders(), *map(Path, self._rule_folders)]
                 self._rules = load_rules(packaged_folder("rules"), folders)
             return self._rules
 
     @cached_property
     def board(self) -> Survey:
         """The board as first probed; empty with no host. `check` always probes afresh."""
+        from jetdoctor.app.survey import Survey, survey
+        from jetdoctor.probes import BOARD_PROBES
+
         return survey(self.host, BOARD_PROBES) if self.host else Survey()
 
     def needed_host(self, job: str) -> Host:
@@ -63,7 +69,9 @@ class Doctor:
         return self.rules.by_id[cause]
 
     def with_ignored_lowered(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
-        ignored = {*(self.rule(cause).id for cause in self._ignore), *settings.ignored_causes()}
+        from jetdoctor.app.settings import ignored_causes
+
+        ignored = {*(self.rule(cause).id for cause in self._ignore), *ignored_causes()}
         lowered = (
             replace(f, severity="info", note="Ignored, as you asked.") if f.id in ignored and f.is_problem else f
             for f in findings

@@ -96,6 +96,8 @@ class DoctorApp(App[None]):
     def _start(self) -> None:
         if not self.is_headless:  # so that a `kill` too gives the terminal back as it was
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+        for use_case in ("check", "viewed_log"):  # here, since threads that import one package at once can trip
+            import_module(f"jetdoctor.app.{use_case}")
         self.probe()
         self._follow(*self._first_logs)
 
