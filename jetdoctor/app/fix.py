@@ -24,6 +24,7 @@ from jetdoctor.model.errors import suggestion
 from jetdoctor.model.remedies import FixInfo, FixPlan, FixResult, SettingInfo
 
 RECORDING_NOTE = "This is only a record of a board. To apply a fix, run `jetdoctor fix` on the board itself."
+RERUN_NOTE = "Only running the program again can show that the log's failure is gone."
 _IN_A_CONTAINER = "a change inside a container dies with it, so nothing is changed"
 
 

@@ -131,11 +131,13 @@ class _SafeFixes:
 
     def apply(self, report: Report, fix_ids: Sequence[str]) -> str:
         """Return what was done, if anything."""
+        if not fix_ids:
+            return ""
         from jetdoctor.app import fix
 
         self._tried.update(fix_ids)
         done = []
-        for plan in fix.plan(self._doctor, report, fix_ids) if fix_ids else ():
+        for plan in fix.plan(self._doctor, report, fix_ids):
             if plan.risk == "disruptive":  # a user's rule cannot make it safe by saying so
                 continue
             result = fix.apply(self._doctor, plan, ask_password=self._ask_password)

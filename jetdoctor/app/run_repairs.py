@@ -12,7 +12,7 @@ from jetdoctor.app.run_checks import context_of, fitted
 from jetdoctor.hosts import Command
 from jetdoctor.hosts.local import LocalHost
 from jetdoctor.model import InputError, Report, number, text
-from jetdoctor.model.fitting import DEFAULT_CTX, DEFAULT_UBATCH
+from jetdoctor.model.fitting import DEFAULT_CTX, DEFAULT_UBATCH, SMALL_UBATCH
 from jetdoctor.supervise import command_line as flags
 from jetdoctor.supervise.child import Ending
 from jetdoctor.supervise.command_line import CommandLine, Flag, listed_flags
@@ -27,7 +27,6 @@ _MEMORY_CAUSES = {
     "nvmap-alloc-regression",
 }
 _SMALLEST_CONTEXT = 256
-_SMALL_UBATCH = 128
 _LOAD_MODES = {"--no-mmap": "none", "--mmap": "mmap", "--mlock": "mlock", "--direct-io": "dio"}
 _FLASH_VALUES = ("on", "off", "auto")
 
@@ -74,8 +73,8 @@ class Adjuster:
             return
         if cause == "host-oom-kill" and self.command.name == "llama-server" and number(self.report.facts, "answered"):
             yield self._set(flags.CACHE_RAM, "0", "the prompt cache grows to 8 GiB by default")
-        if buffer == "compute" and (self.command.count(flags.UBATCH) or DEFAULT_UBATCH) > _SMALL_UBATCH:
-            yield self._set(flags.UBATCH, str(_SMALL_UBATCH), "a smaller batch needs a smaller compute buffer")
+        if buffer == "compute" and (self.command.count(flags.UBATCH) or DEFAULT_UBATCH) > SMALL_UBATCH:
+            yield self._set(flags.UBATCH, str(SMALL_UBATCH), "a smaller batch needs a smaller compute buffer")
         yield self._smaller_context()
 
     def _smaller_context(self) -> Adjustment | None:

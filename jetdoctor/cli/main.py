@@ -9,7 +9,7 @@ import sys
 from typing import Sequence
 
 from jetdoctor.cli.parser import parse
-from jetdoctor.model.errors import InputError, internal_error
+from jetdoctor.model.errors import HOW_TO_REPORT, InputError, internal_error
 from jetdoctor.model.plain import printable
 
 USAGE_ERROR = 2
@@ -50,8 +50,7 @@ def _fail_unexpectedly(error: Exception) -> int:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         _drop_output()
         return _fail(OUTPUT_ERROR, "cannot write the output: no space is left on the disk")
-    how = "please report it, with the traceback that JETDOCTOR_DEBUG=1 prints"
-    return _fail(INTERNAL_ERROR, f"{internal_error(error)}; {how}")
+    return _fail(INTERNAL_ERROR, f"{internal_error(error)}; {HOW_TO_REPORT}")
 
 
 def _fail(status: int, message: str) -> int:

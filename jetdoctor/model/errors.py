@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Iterable
 
+HOW_TO_REPORT = "please report it, with the traceback that JETDOCTOR_DEBUG=1 prints"
+
 
 class InputError(Exception):
     """Wrong usage or unreadable input. The message is one line that names the cause."""

@@ -9,6 +9,7 @@ from jetdoctor.model.errors import InputError, suggestion
 CACHE_TYPES = ("f16", "q8_0", "q4_0", "f32", "bf16", "q5_1", "q5_0", "q4_1", "iq4_nl")
 DEFAULT_CTX = 4096
 DEFAULT_UBATCH = 512
+SMALL_UBATCH = 128
 
 _RANGES = {
     "ctx": ("the context", 1, 1 << 30),

@@ -70,6 +70,10 @@ class FixResult:
     output: tuple[str, ...] = ()  # the last lines of the command that failed
 
     @property
+    def was_applied(self) -> bool:
+        return self.state not in ("unchanged", "refused", "failed")
+
+    @property
     def exit_status(self) -> int:
         return {"failed": 1, "not-fixed": 1, "refused": 2}.get(self.state, 0)
 

@@ -125,7 +125,15 @@ def _write_commands(page: Page, report: FitReport) -> None:
     )
     page.gap()
     page.paragraph("For ollama, add this with `sudo systemctl edit ollama`, and restart it", style="bold")
-    page.commands(["[Service]", *(f"Environment={name}={value}" for name, value in report.ollama_settings.items())], 2)
+    page.commands(service_lines(report), 2)
     if report.ollama_parameters:
         page.paragraph("and this in its chat, or as PARAMETER lines in a Modelfile")
-        page.commands([f"/set parameter {name} {value}" for name, value in report.ollama_parameters.items()], 2)
+        page.commands(parameter_lines(report), 2)
+
+
+def service_lines(report: FitReport) -> list[str]:
+    return ["[Service]", *(f"Environment={name}={value}" for name, value in report.ollama_settings.items())]
+
+
+def parameter_lines(report: FitReport) -> list[str]:
+    return [f"/set parameter {name} {value}" for name, value in report.ollama_parameters.items()]

@@ -13,6 +13,12 @@ _NARROWEST_COLUMN = 32
 _WIDEST_PROSE = 110
 
 
+def styled(*parts: str | tuple[str, str]) -> Text:
+    """Join texts, or (text, style) pairs, with nothing in them left to act as markup or on the terminal."""
+    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
+    return Text.assemble(*((printable(words), style) for words, style in pairs))
+
+
 class Page:
     def __init__(self, width: int) -> None:
         self.width = width
@@ -28,8 +34,7 @@ class Page:
 
     def line(self, *parts: str | tuple[str, str]) -> None:
         """Add one unbroken line of texts, or of (text, style) pairs."""
-        styled = ((part, "") if isinstance(part, str) else part for part in parts)
-        self._lines.append(Text.assemble(*((printable(words), style) for words, style in styled)))
+        self._lines.append(styled(*parts))
 
     def paragraph(self, words: str, indent: int = 0, style: str = "") -> None:
         for line in self._wrapped(words, indent):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Callable, NamedTuple
 
-from jetdoctor.model.fitting import DEFAULT_CTX, Change, FitSettings, Room
+from jetdoctor.model.fitting import DEFAULT_CTX, SMALL_UBATCH, Change, FitSettings, Room
 from jetdoctor.model.ledger import CLOSE_DESKTOP
 from jetdoctor.sizing import buffers
 from jetdoctor.sizing.need import largest_ctx, total_mib
@@ -13,7 +13,6 @@ from jetdoctor.sizing.quantizations import smaller_quantizations
 from jetdoctor.sizing.weights import Model
 
 SHORTEST_USEFUL_CTX = 2048
-_SMALL_UBATCH = 128
 _WORTHWHILE_MIB = 16
 
 
@@ -113,8 +112,8 @@ def _cache_type(setup: Setup) -> _Offer | None:
 
 
 def _batch(setup: Setup) -> _Offer | None:
-    smaller = setup._replace(settings=replace(setup.settings, ubatch=_SMALL_UBATCH))
-    return _Offer(f"a smaller batch, which reads prompts more slowly (-ub {_SMALL_UBATCH})", smaller)
+    smaller = setup._replace(settings=replace(setup.settings, ubatch=SMALL_UBATCH))
+    return _Offer(f"a smaller batch, which reads prompts more slowly (-ub {SMALL_UBATCH})", smaller)
 
 
 def _desktop(setup: Setup) -> _Offer | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from jetdoctor.model import Evidence, Finding, Report
 from jetdoctor.tui.examination import Examination
+from jetdoctor.tui.offers import offers_of
 
 # Each kind has a mark and a word of its own, so none is told by colour alone. The order is that of the list.
 KINDS = {
@@ -45,8 +46,7 @@ class Entry:
         """Each command that it offers, with what it is for."""
         if not self.finding:
             return []
-        fixes = [(fix.title, "\n".join(fix.commands)) for fix in self.finding.fixes if fix.commands]
-        return fixes + [("to be sure", command) for command in self.finding.to_confirm]
+        return offers_of(self.finding.fixes) + [("to be sure", command) for command in self.finding.to_confirm]
 
 
 def entries_of(examination: Examination) -> list[Entry]:

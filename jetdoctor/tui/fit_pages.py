@@ -5,9 +5,11 @@ from __future__ import annotations
 from jetdoctor.app.fit import FitReport
 from jetdoctor.model import format_size, number
 from jetdoctor.render.findings import write_finding
+from jetdoctor.render.fit import parameter_lines, service_lines
 from jetdoctor.render.page import Page
 from jetdoctor.render.report import write_remarks
 from jetdoctor.tui.bars import EMPTY, Segment, write_legend, write_solid_bar
+from jetdoctor.tui.offers import offers_of
 
 _COLOURS = {
     "weights": "blue",
@@ -57,10 +59,13 @@ def write_command(report: FitReport, page: Page) -> None:
 def commands_of(report: FitReport) -> list[tuple[str, str]]:
     if not report.command:
         return []
-    offers = [("llama.cpp", report.command), ("ollama: for `sudo systemctl edit ollama`", "\n".join(_service(report)))]
+    offers = [
+        ("llama.cpp", report.command),
+        ("ollama: for `sudo systemctl edit ollama`", "\n".join(service_lines(report))),
+    ]
     if report.ollama_parameters:
-        offers.append(("ollama: in its chat", "\n".join(_parameters(report))))
-    return offers + [(change.title, "\n".join(change.commands)) for change in report.changes if change.commands]
+        offers.append(("ollama: in its chat", "\n".join(parameter_lines(report))))
+    return offers + offers_of(report.changes)
 
 
 def _write_advice(page: Page, report: FitReport) -> None:
@@ -77,19 +82,11 @@ def _write_advice(page: Page, report: FitReport) -> None:
     if report.command:
         page.gap()
         page.paragraph("For ollama, with `sudo systemctl edit ollama`", style="bold")
-        page.commands(_service(report), 2)
+        page.commands(service_lines(report), 2)
     if report.ollama_parameters:
         page.paragraph("and in its chat")
-        page.commands(_parameters(report), 2)
+        page.commands(parameter_lines(report), 2)
     for finding in report.findings:
         if finding.id == "model-file-damaged":  # any other only repeats the verdict
             write_finding(page, finding)
     write_remarks(page, report)
-
-
-def _service(report: FitReport) -> list[str]:
-    return ["[Service]", *(f"Environment={name}={value}" for name, value in report.ollama_settings.items())]
-
-
-def _parameters(report: FitReport) -> list[str]:
-    return [f"/set parameter {name} {value}" for name, value in report.ollama_parameters.items()]

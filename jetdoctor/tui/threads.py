@@ -11,7 +11,7 @@ from typing import Any, Callable, Coroutine, TypeVar, cast
 from textual.dom import DOMNode
 
 from jetdoctor.model import InputError
-from jetdoctor.model.errors import internal_error
+from jetdoctor.model.errors import HOW_TO_REPORT, internal_error
 
 T = TypeVar("T")
 
@@ -43,5 +43,4 @@ def restart(node: DOMNode, group: str, work: Callable[[], Coroutine[Any, Any, No
 def _for_the_user(error: Exception) -> Exception:
     if isinstance(error, InputError) or os.environ.get("JETDOCTOR_DEBUG"):
         return error
-    how = "please report it, with the traceback that JETDOCTOR_DEBUG=1 prints"
-    return InputError(f"{internal_error(error)}; {how}")
+    return InputError(f"{internal_error(error)}; {HOW_TO_REPORT}")

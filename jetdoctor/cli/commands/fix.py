@@ -122,14 +122,14 @@ def _say_why_no_fix(report: Report) -> None:
 
 
 def _sum_up(doctor: Doctor, plans: Sequence[FixPlan], results: Sequence[FixResult], from_log: bool) -> None:
-    from jetdoctor.app.fix import RECORDING_NOTE
+    from jetdoctor.app.fix import RECORDING_NOTE, RERUN_NOTE
     from jetdoctor.app.machines import can_be_changed
 
-    done = {result.id for result in results if result.state not in ("unchanged", "refused", "failed")}
+    done = {result.id for result in results if result.was_applied}
     if not results:
         _say("Nothing was changed." if can_be_changed(doctor) else RECORDING_NOTE)
     if done and from_log:
-        _say("Only running the program again can show that the log's failure is gone.")
+        _say(RERUN_NOTE)
     if any(plan.undoable and plan.id in done and not all(c.skipped for c in plan.changes) for plan in plans):
         _say("To take this back:", ["undo", *(doctor.target.fix_arguments or ())])
 

@@ -11,8 +11,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Footer
 
+from jetdoctor.render.page import styled
 from jetdoctor.tui.keys import key
-from jetdoctor.tui.widgets.choices import styled
 
 T = TypeVar("T")
 

@@ -17,13 +17,14 @@ from jetdoctor.app.machines import AskPassword, can_be_changed
 from jetdoctor.model import InputError, Report
 from jetdoctor.model.remedies import FixPlan, FixResult
 from jetdoctor.render.fixes import write_plan, write_result
-from jetdoctor.render.page import Page
+from jetdoctor.render.page import Page, styled
 from jetdoctor.tui.dialogs.ask import AskDialog
 from jetdoctor.tui.dialogs.change import ChangeDialog
 from jetdoctor.tui.dialogs.copy import CopyDialog
 from jetdoctor.tui.keys import key
+from jetdoctor.tui.offers import offers_of
 from jetdoctor.tui.threads import in_thread
-from jetdoctor.tui.widgets.choices import Choices, styled
+from jetdoctor.tui.widgets.choices import Choices
 from jetdoctor.tui.widgets.page_view import Writer
 
 RISK_STYLES = {"safe": "green", "disruptive": "yellow", "advice": "blue"}
@@ -146,10 +147,10 @@ class FixDialog(ChangeDialog):
 
     def _write_result(self, plan: FixPlan, result: FixResult, page: Page) -> None:
         write_result(page, result)
-        if result.state not in ("unchanged", "refused", "failed"):
+        if result.was_applied:
             page.gap()
             if any(line.line for finding in self._report.findings for line in finding.evidence):
-                page.paragraph("Only running the program again can show that the log's failure is gone.")
+                page.paragraph(fix.RERUN_NOTE)
             if plan.undoable:
                 page.paragraph("The Fixes tab (5) can undo it.")
 
@@ -163,5 +164,5 @@ class FixDialog(ChangeDialog):
         if plan is None:
             return []
         own = [(plan.title, "\n".join(change.command for change in plan.changes if change.command))]
-        offers = own + [(advice.title, "\n".join(advice.commands)) for advice in plan.advice]
+        offers = own + offers_of(plan.advice)
         return [offer for offer in offers if offer[1]]

@@ -14,10 +14,12 @@ from jetdoctor.app.causes import describe_cause
 from jetdoctor.model import InputError
 from jetdoctor.model.causes import Cause
 from jetdoctor.render.causes import write_cause
+from jetdoctor.render.page import styled
 from jetdoctor.tui.keys import key
+from jetdoctor.tui.offers import offers_of
 from jetdoctor.tui.panes.pane import Pane
 from jetdoctor.tui.threads import in_thread
-from jetdoctor.tui.widgets.choices import Choices, styled
+from jetdoctor.tui.widgets.choices import Choices
 from jetdoctor.tui.widgets.page_view import PageView
 from jetdoctor.tui.widgets.prompt import Prompt
 
@@ -107,8 +109,7 @@ class CausesPane(Pane):
         self.shell.offer_copy(self._commands())
 
     def _commands(self) -> list[tuple[str, str]]:
-        fixes = (case.advice for case in self.cause.fixes) if self.cause else ()
-        return [(fix.title, "\n".join(fix.commands)) for fix in fixes if fix.commands]
+        return offers_of(case.advice for case in self.cause.fixes) if self.cause else []
 
     async def _load(self) -> None:
         doctor = self.examination.doctor

@@ -12,11 +12,12 @@ from textual.widgets import OptionList
 
 from jetdoctor.model import Evidence
 from jetdoctor.render.findings import place_of
+from jetdoctor.render.page import styled
 from jetdoctor.tui.entries import KINDS, Entry
 from jetdoctor.tui.entry_pages import write_entry
 from jetdoctor.tui.keys import key
 from jetdoctor.tui.panes.pane import Pane
-from jetdoctor.tui.widgets.choices import Choices, stacked, styled
+from jetdoctor.tui.widgets.choices import Choices, stacked
 from jetdoctor.tui.widgets.page_view import PageView
 
 

@@ -17,12 +17,13 @@ from jetdoctor.app.model_files import OpenModel, open_model
 from jetdoctor.app.models import models
 from jetdoctor.model import InputError, format_size, number
 from jetdoctor.model.fitting import CACHE_TYPES, FitSettings
+from jetdoctor.render.page import styled
 from jetdoctor.tui.dialogs.ask import AskDialog
 from jetdoctor.tui.fit_pages import commands_of, write_command, write_sum
 from jetdoctor.tui.keys import key
 from jetdoctor.tui.panes.pane import Pane
 from jetdoctor.tui.threads import in_thread, restart
-from jetdoctor.tui.widgets.choices import Choices, stacked, styled
+from jetdoctor.tui.widgets.choices import Choices, stacked
 from jetdoctor.tui.widgets.page_view import PageView
 from jetdoctor.tui.widgets.stepper import Stepper
 
@@ -74,10 +75,6 @@ class FitPane(Pane):
 
     def on_mount(self) -> None:
         self._sum.show(lambda page: page.paragraph("Looking for models…"))
-
-    def enter(self) -> None:
-        super().enter()
-        self.target_changed()
 
     def target_changed(self) -> None:
         restart(self, "models", self._list_models)

@@ -13,13 +13,14 @@ from jetdoctor.app.fix import catalog
 from jetdoctor.app.undo import history
 from jetdoctor.model import InputError
 from jetdoctor.model.remedies import FixInfo, HistoryEntry
+from jetdoctor.render.page import styled
 from jetdoctor.tui.dialogs.fix import RISK_STYLES
 from jetdoctor.tui.dialogs.undo import UndoDialog
 from jetdoctor.tui.entries import Entry
 from jetdoctor.tui.keys import key
 from jetdoctor.tui.panes.pane import Pane
 from jetdoctor.tui.threads import in_thread, restart
-from jetdoctor.tui.widgets.choices import Choices, styled
+from jetdoctor.tui.widgets.choices import Choices
 
 _STATES = {
     "applied": ("✔ applied", "green"),
@@ -50,10 +51,6 @@ class FixesPane(Pane):
     def compose(self) -> ComposeResult:
         yield self._fix_list
         yield self._history_list
-
-    def enter(self) -> None:
-        super().enter()
-        self.target_changed()
 
     def target_changed(self) -> None:
         restart(self, "history", self._read_history)

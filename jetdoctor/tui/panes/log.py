@@ -11,12 +11,11 @@ from textual.binding import BindingType
 from textual.widgets import Input
 
 from jetdoctor.model import Evidence, InputError
-from jetdoctor.render.page import Page
+from jetdoctor.render.page import Page, styled
 from jetdoctor.tui.entries import KINDS, Entry
 from jetdoctor.tui.keys import key
 from jetdoctor.tui.panes.pane import Pane
 from jetdoctor.tui.threads import in_thread
-from jetdoctor.tui.widgets.choices import styled
 from jetdoctor.tui.widgets.log_view import LogView
 from jetdoctor.tui.widgets.page_view import PageView
 from jetdoctor.tui.widgets.prompt import Prompt

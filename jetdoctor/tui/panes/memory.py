@@ -17,6 +17,7 @@ from jetdoctor.model import Facts, InputError, format_size, number
 from jetdoctor.model.ledger import Ledger
 from jetdoctor.tui.keys import key
 from jetdoctor.tui.ledger_pages import write_holders, write_shares
+from jetdoctor.tui.offers import offers_of
 from jetdoctor.tui.panes.pane import Pane
 from jetdoctor.tui.threads import in_thread
 from jetdoctor.tui.widgets.charts import Charts
@@ -82,8 +83,7 @@ class MemoryPane(Pane):
         self.shell.offer_copy(self._commands())
 
     def _commands(self) -> list[tuple[str, str]]:
-        savings = self._ledgers[-1][1].savings if self._ledgers else ()
-        return [(saving.title, "\n".join(saving.commands)) for saving in savings if saving.commands]
+        return offers_of(self._ledgers[-1][1].savings) if self._ledgers else []
 
     async def _sample(self) -> None:
         doctor = self.examination.doctor

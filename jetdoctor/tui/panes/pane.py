@@ -38,9 +38,10 @@ class Pane(Container):
     def enter(self) -> None:
         """The tab has come into view."""
         self.screen.set_focus(next(widget for widget in self.query("*") if widget.focusable and widget.display))
+        self.target_changed()
 
     def target_changed(self) -> None:
-        """A fix was applied or undone, or the user asked to look again."""
+        """It may have: the tab was out of view, a fix was applied or undone, or the user asked to look again."""
 
     def redraw(self) -> None:
         """The examination has changed."""

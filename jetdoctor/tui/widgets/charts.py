@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from jetdoctor.model import Facts, format_size, number
-from jetdoctor.tui.widgets.choices import styled
+from jetdoctor.render.page import styled
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _KEPT_SAMPLES = 300

@@ -10,14 +10,7 @@ from textual.binding import BindingType
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from jetdoctor.model.plain import printable
 from jetdoctor.tui.keys import key
-
-
-def styled(*parts: str | tuple[str, str]) -> Text:
-    """Join texts, or (text, style) pairs, with nothing in them left to act as markup or on the terminal."""
-    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-    return Text.assemble(*((printable(words), style) for words, style in pairs))
 
 
 def stacked(*lines: Text) -> Text:

@@ -16,10 +16,10 @@ from textual.strip import Strip
 
 from jetdoctor.app.line_index import LineIndex
 from jetdoctor.model import InputError
+from jetdoctor.render.page import styled
 from jetdoctor.tui.keys import key
 from jetdoctor.tui.theme import CURSOR
 from jetdoctor.tui.threads import in_thread
-from jetdoctor.tui.widgets.choices import styled
 
 _MARGIN = 100  # lines kept on each side of the view
 _SIDE_STEP = 16

@@ -42,10 +42,6 @@ class PageView(ScrollView, can_focus=True):
         self._rows: list[Strip] = []
         self._laid_out_for = 0
 
-    @property
-    def text(self) -> str:
-        return "\n".join(row.text for row in self._rows)
-
     def show(self, write: Writer, links: Sequence[str] = (), keep_place: bool = False) -> None:
         """`links` are labels that can be clicked, where they start a line."""
         self._write, self._links = write, links

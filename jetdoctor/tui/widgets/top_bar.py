@@ -9,8 +9,8 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
+from jetdoctor.render.page import styled
 from jetdoctor.tui.entries import KINDS
-from jetdoctor.tui.widgets.choices import styled
 
 
 class TopBar(Widget):
